@@ -1,0 +1,1 @@
+"""Fitted models to frozen records: tables, overlap, effects, diagnostics."""

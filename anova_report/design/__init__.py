@@ -1,0 +1,1 @@
+"""Formula to terms, and a batch of rows to columns of numbers."""

@@ -1,0 +1,1 @@
+"""Records to sentences, tables and figures. No statistics are computed here."""

@@ -1,0 +1,164 @@
+"""What each kind of figure shows, as plain data. Drawing it is left to `figures`.
+
+A `colour` is a position in the palette, so a term keeps its colour through the report.
+None is the neutral grey. All text is shown literally.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class ShareRow:
+    label: str
+    colour: int | None
+    first: float
+    last: float
+    average: float
+    average_text: str
+
+
+@dataclass(frozen=True)
+class Shares:
+    """A row a term: its percentage of the variation first in, last in and on average."""
+
+    rows: tuple[ShareRow, ...]
+    axis: str
+
+
+@dataclass(frozen=True)
+class Step:
+    """A bar that moves the running total by `value`, or a `total` that stands on zero."""
+
+    label: str
+    colour: int | None
+    value: float
+    text: str
+    total: bool = False
+
+
+@dataclass(frozen=True)
+class Waterfall:
+    """Steps from top to bottom. Any value may be negative."""
+
+    steps: tuple[Step, ...]
+    axis: str
+
+
+@dataclass(frozen=True)
+class IntervalRow:
+    """An estimate of None is shown by its `text` alone; bounds of None draw no whisker."""
+
+    label: str
+    colour: int | None
+    estimate: float | None
+    low: float | None
+    high: float | None
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Intervals:
+    """A row an estimate, up to 2,000 of them, with a line at `reference` if there is one."""
+
+    rows: tuple[IntervalRow, ...]
+    axis: str
+    reference: float | None = None
+
+
+@dataclass(frozen=True)
+class Line:
+    """A path, with a band or whiskers where it has bounds. NaN leaves a gap."""
+
+    x: tuple[float, ...]
+    y: tuple[float, ...]
+    label: str = ""
+    dashed: bool = False
+    low: tuple[float, ...] = ()
+    high: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A point that is named on the plot."""
+
+    x: float
+    y: float
+    label: str
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Up to about 5,000 points (or none) with lines over them. `size` is relative, from 0 to 1."""
+
+    title: str
+    x_axis: str
+    y_axis: str
+    colour: int | None
+    x: NDArray[np.float64]
+    y: NDArray[np.float64]
+    lines: tuple[Line, ...] = ()
+    marks: tuple[Mark, ...] = ()
+    size: NDArray[np.float64] | None = None
+
+
+@dataclass(frozen=True)
+class Scatter:
+    """One to six panels, up to three abreast."""
+
+    panels: tuple[Panel, ...]
+
+
+@dataclass(frozen=True)
+class Profiles:
+    """One to eight labelled lines. With `categories`, x counts them from 0."""
+
+    lines: tuple[Line, ...]
+    x_axis: str
+    y_axis: str
+    categories: tuple[str, ...] = ()
+    colour: int | None = None
+
+
+@dataclass(frozen=True)
+class Triangle:
+    """Side lengths (roots of sums of squares), their labels, and the model-to-residual angle."""
+
+    title: str
+    total: float
+    model: float
+    residual: float
+    total_text: str
+    model_text: str
+    residual_text: str
+    angle_text: str
+    right_angled: bool
+
+
+@dataclass(frozen=True)
+class Triangles:
+    """One to six triangles on one scale. A side may have no length."""
+
+    triangles: tuple[Triangle, ...]
+
+
+@dataclass(frozen=True)
+class Plane:
+    """Two predictors as directions, the first along x and the second `angle` degrees round.
+
+    `fitted` is the response's projection onto their plane. Its projections onto each
+    direction are drawn from it.
+    """
+
+    labels: tuple[str, str]
+    colours: tuple[int | None, int | None]
+    angle: float
+    angle_text: str
+    fitted: tuple[float, float]
+    fitted_label: str
+    projection_labels: tuple[str, str]
+
+
+Chart = Shares | Waterfall | Intervals | Scatter | Profiles | Triangles | Plane

@@ -1,0 +1,124 @@
+"""A report as sentences, tables and figures, which each format only lays out.
+
+Every string is plain text: no format may read markup into it.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from anova_report.explain.charts import Chart
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    """`lead` is a bold run-in. An alert is a caveat; a note is the analyst's own."""
+
+    text: str
+    lead: str = ""
+    role: Literal["body", "finding", "alert", "note", "small"] = "body"
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+    language: Literal["shell", "r", "python"]
+
+
+@dataclass(frozen=True)
+class Cell:
+    """`value` is the unrounded number behind `text`, as a fraction where that shows a percentage.
+
+    `colour` puts a term's swatch before the text. `link` is a relative path to another report.
+    """
+
+    text: str
+    value: float | None = None
+    colour: int | None = None
+    link: str | None = None
+
+
+@dataclass(frozen=True)
+class Head:
+    """A column's heading. Neighbours with the same `group` share a heading above their own."""
+
+    text: str
+    numeric: bool = True
+    group: str = ""
+
+
+@dataclass(frozen=True)
+class Row:
+    """A "heading" row has one cell, which spans the table."""
+
+    cells: tuple[Cell, ...]
+    role: Literal["body", "total", "heading"] = "body"
+
+
+@dataclass(frozen=True)
+class Table:
+    """`key` is unique in the document. `detail` may be folded away on a screen."""
+
+    key: str
+    caption: str
+    heads: tuple[Head, ...]
+    rows: tuple[Row, ...]
+    notes: tuple[str, ...] = ()
+    detail: bool = False
+
+
+@dataclass(frozen=True)
+class Figure:
+    key: str
+    caption: str
+    alt: str
+    chart: Chart
+    detail: bool = False
+
+
+@dataclass(frozen=True)
+class Reorder:
+    """What a screen needs to let the reader reorder the terms. Other formats leave it out.
+
+    Sets of terms are bit masks, bit i for term i. `inside[i]` must precede term i.
+    `ss_residual[mask]` is that submodel's; the first is the total.
+    """
+
+    caption: str
+    labels: tuple[str, ...]
+    colours: tuple[int | None, ...]
+    inside: tuple[int, ...]
+    ss_residual: tuple[float, ...]
+    decimals: int
+
+
+Block = Paragraph | Heading | Code | Table | Figure | Reorder
+
+
+@dataclass(frozen=True)
+class Section:
+    """`question` is what the section answers. The "appendix" has no number."""
+
+    key: str
+    title: str
+    question: str
+    blocks: tuple[Block, ...]
+
+
+@dataclass(frozen=True)
+class Document:
+    """The first section is page 1. `facts` are short pairs, such as ("Rows used", "1,187")."""
+
+    title: str
+    subtitle: str
+    author: str | None
+    created: datetime
+    facts: tuple[tuple[str, str], ...]
+    sections: tuple[Section, ...]
+    results: Mapping[str, Any]

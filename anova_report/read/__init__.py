@@ -1,0 +1,1 @@
+"""File, query or frame to a source: typed partitions of the columns in use."""

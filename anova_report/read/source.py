@@ -1,0 +1,83 @@
+"""What the reading stage hands on: typed partitions that can be read again."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Codes:
+    """A batch of a factor: positions in `levels`, or −1 where missing. Levels may go unused."""
+
+    codes: NDArray[np.int32]
+    levels: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Consecutive rows of the columns in use.
+
+    `lines` holds each row's place as the user would look it up, rising through the source.
+    Numbers are finite, or NaN where missing; a date is a number of days since 1970.
+    `declared_missing` marks, for columns that have any, the values that are missing by a code.
+    `excluded` counts the rows that `where` took out of this batch.
+    """
+
+    lines: NDArray[np.int64]
+    numbers: Mapping[str, NDArray[np.float64]]
+    factors: Mapping[str, Codes]
+    declared_missing: Mapping[str, NDArray[np.bool_]] = field(default_factory=dict)
+    excluded: int = 0
+
+
+class Partition(Protocol):
+    """A share of the rows: the unit of work for a thread or a worker, so it can be pickled."""
+
+    def batches(self) -> Iterator[Batch]: ...
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column in use. `levels` is the order that the source declares, if it declares one."""
+
+    name: str
+    kind: Literal["number", "date", "factor"]
+    label: str | None = None
+    levels: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Source:
+    """The columns in use, keyed as the caller spelt them, and their rows in order.
+
+    `name` is safe to print: no folder and no password. `digest` gives a SHA-256 of the data.
+    `place` is what `Batch.lines` counts. `format` is None for a table held in memory.
+    """
+
+    name: str
+    format: str | None
+    place: Literal["line", "row"]
+    columns: Mapping[str, Column]
+    partitions: tuple[Partition, ...]
+    digest: Callable[[], str]
+
+
+@dataclass(frozen=True)
+class Request:
+    """The columns to read: those that must be numbers, must be factors, or go by their content."""
+
+    numbers: tuple[str, ...] = ()
+    factors: tuple[str, ...] = ()
+    either: tuple[str, ...] = ()
+
+
+class Dataset(Protocol):
+    """Data whose column names are known and whose rows are not yet read."""
+
+    @property
+    def names(self) -> tuple[str, ...]: ...
+
+    def read(self, request: Request) -> Source: ...

@@ -1,0 +1,1 @@
+"""A document to HTML, PDF, Word, Excel, Markdown, JSON or terminal text."""

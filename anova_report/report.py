@@ -1,0 +1,47 @@
+"""From an analysis to finished files."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+
+from anova_report.analyse.analysis import Analysis
+from anova_report.analyse.audit import Audit
+from anova_report.errors import InputError
+from anova_report.explain.compose import compose
+from anova_report.explain.document import Document
+from anova_report.options import Options
+from anova_report.render import formats
+from anova_report.render.saving import write_together
+
+
+class Report:
+    """An analysis or an audit as a document. `alerts` are warnings to print on page 1."""
+
+    def __init__(
+        self, subject: Analysis | Audit, *, alerts: Sequence[str] = (), **options: object
+    ) -> None:
+        self.subject = subject
+        self.alerts = tuple(alerts)
+        self.options = subject.options.updated(options)
+        for option in fields(Options):
+            if option.name in options and option.metadata["group"] != "report":
+                raise InputError(
+                    f'"{option.name}" changes the numbers, so give it to analyze() or audit().'
+                )
+
+    @cached_property
+    def document(self) -> Document:
+        return compose(self.subject, self.options, self.alerts)
+
+    def render(self, *paths: str | PathLike[str]) -> dict[Path, bytes]:
+        """The bytes for each path, in the format that its suffix names."""
+        return formats.render(self.document, [Path(path) for path in paths], self.options)
+
+    def write(self, *paths: str | PathLike[str]) -> None:
+        """Write every file whole, or leave them all as they were."""
+        write_together(self.render(*paths))
+
+    def __str__(self) -> str:
+        return formats.terminal(self.document)
