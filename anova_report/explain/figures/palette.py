@@ -1,0 +1,33 @@
+"""One colour a term, and the greys of everything else."""
+
+# From the colour-blind-safe schemes of Okabe and Ito and of Paul Tol. The first four lie
+# well apart in lightness, so they can still be told apart in a grey print.
+_COLOURS = (
+    "#0b5394",
+    "#e69f00",
+    "#009e73",
+    "#5c1237",
+    "#56b4e9",
+    "#d55e00",
+    "#cc79a7",
+    "#332288",
+    "#999933",
+    "#117733",
+)
+
+GREY = "#7a828a"
+INK = "#1f2328"
+MUTED = "#57606a"
+FAINT = "#e3e6ea"
+WHITE = "#ffffff"
+
+
+def colour(index: int | None) -> str:
+    """The colour at a position of the palette, which repeats. None is the neutral grey."""
+    return GREY if index is None else _COLOURS[index % len(_COLOURS)]
+
+
+def blend(base: str, other: str, share: float) -> str:
+    """`base` moved by `share` of the way to `other`."""
+    pairs = zip(bytes.fromhex(base[1:]), bytes.fromhex(other[1:]), strict=True)
+    return "#" + bytes(round(start + share * (end - start)) for start, end in pairs).hex()
