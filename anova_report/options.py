@@ -1,8 +1,15 @@
 """The one record of options behind Python, the command line and job files."""
 
-from collections.abc import Mapping
+import csv
+import io
+import os
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, Self
+from datetime import date
+from numbers import Integral
+from types import NoneType, UnionType
+from typing import Any, Self, get_args, get_origin
 
 from anova_report.errors import InputError, suggestion
 
@@ -65,6 +72,13 @@ class Options:
     paper: str = _option("report", "SIZE", "the paper size", "a4", ("a4", "letter"))
     template: str | None = _option("report", "DIR", "a folder that overrides the templates")
 
+    def __post_init__(self) -> None:
+        for option in fields(self):
+            value = coerce(option.name, getattr(self, option.name), option.type)
+            if choices := option.metadata["choices"]:
+                value = _chosen(option.name, value, choices)
+            object.__setattr__(self, option.name, value)
+
     def updated(self, settings: Mapping[str, object]) -> Self:
         """A copy with these settings, each checked and brought to its declared type."""
         names = [option.name for option in fields(self)]
@@ -73,6 +87,109 @@ class Options:
                 raise InputError(f'Unknown option "{name}". {suggestion(name, names, "options")}')
         return replace(self, **settings)  # type: ignore[arg-type]
 
+    def settings(self) -> dict[str, Any]:
+        """The options that differ from their defaults, by name."""
+        defaults = vars(type(self)())
+        return {name: value for name, value in vars(self).items() if value != defaults[name]}
+
     def arguments(self) -> list[str]:
         """The command-line words that give these options, defaults left out."""
-        raise NotImplementedError
+        words = []
+        for name, value in self.settings().items():
+            if value is True:
+                words.append(flag(name))
+                continue
+            for text in _spelt(value):
+                words += [f"{flag(name)}={text}"] if text.startswith("-") else [flag(name), text]
+        return words
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def coerce(name: str, value: object, kind: Any) -> Any:
+    """`value` as the type `kind`, or a refusal that names the setting."""
+    if isinstance(kind, UnionType):
+        (inner,) = set(get_args(kind)) - {NoneType}
+        return None if value is None else coerce(name, value, inner)
+    if get_origin(kind) is tuple:
+        return tuple(coerce(name, item, get_args(kind)[0]) for item in _items(value))
+    if get_origin(kind) is Mapping:
+        inner = get_args(kind)[1]
+        table = value if isinstance(value, Mapping) else _table(name, value, inner)
+        return {_text(name, key): coerce(f"{name}.{key}", table[key], inner) for key in table}
+    return {str: _text, int: _count, bool: _switch}[kind](name, value)
+
+
+def _items(value: object) -> list[object]:
+    if isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping):
+        return list(value)
+    return [] if value is None else [value]
+
+
+def _text(name: str, value: object) -> str:
+    if isinstance(value, os.PathLike):
+        return os.fsdecode(value)
+    if isinstance(value, str | Integral | date) and not isinstance(value, bool):
+        return str(value)
+    raise InputError(f'"{name}" takes text, in quotes, not {value!r}.')
+
+
+def _count(name: str, value: object) -> int:
+    if isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= 0:
+        return int(value)
+    raise InputError(f'"{name}" takes a whole number, 0 or more, not {value!r}.')
+
+
+def _switch(name: str, value: object) -> bool:
+    if isinstance(value, bool):
+        return value
+    raise InputError(f'"{name}" takes true or false, not {value!r}.')
+
+
+def _chosen(name: str, value: Any, choices: tuple[str, ...]) -> Any:
+    if value is None:
+        return None
+    if isinstance(value, tuple):
+        return tuple(_chosen(name, item, choices) for item in value)
+    by_lower_case = {choice.lower(): choice for choice in choices}
+    if value.lower() not in by_lower_case:
+        raise InputError(f'"{name}" cannot be "{value}". {suggestion(value, choices, "choices")}')
+    return by_lower_case[value.lower()]
+
+
+def _table(name: str, entries: object, inner: Any) -> dict[str, Any]:
+    """The mapping that the command line's "KEY=TEXT" entries stand for."""
+    table: dict[str, Any] = {}
+    for entry in _items(entries):
+        # The sign in a level such as ">=65" separates nothing.
+        parts = re.split("(?<![<>])=", entry, maxsplit=1) if isinstance(entry, str) else []
+        if len(parts) < 2 or not parts[0]:
+            form = Options.__dataclass_fields__[name.partition(".")[0]].metadata["metavar"]
+            raise InputError(f'"{name}" takes {form}, not {entry!r}.')
+        key, text = parts
+        if get_origin(inner) is Mapping:
+            table.setdefault(key, []).append(text)
+        elif get_origin(inner) is tuple:
+            table[key] = next(csv.reader(io.StringIO(text), skipinitialspace=True), [])
+        else:
+            table[key] = text
+    return table
+
+
+def _spelt(value: object) -> list[str]:
+    """The texts that give a value on the command line, one for each use of its option."""
+    if not isinstance(value, Mapping):
+        return [str(item) for item in _items(value)]
+    return [
+        f"{key}={text}"
+        for key, inner in value.items()
+        for text in ([_comma_separated(inner)] if isinstance(inner, tuple) else _spelt(inner))
+    ]
+
+
+def _comma_separated(texts: tuple[str, ...]) -> str:
+    line = io.StringIO()
+    csv.writer(line).writerow(texts)
+    return line.getvalue().removesuffix("\r\n")

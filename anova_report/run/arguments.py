@@ -1,0 +1,190 @@
+"""The command line's grammar, derived from the fields of `Options`."""
+
+import argparse
+from collections.abc import Sequence
+from dataclasses import fields
+from typing import Any, NoReturn
+
+from anova_report import __version__
+from anova_report.errors import InputError, suggestion
+from anova_report.options import Options, flag
+
+_DESCRIPTION = """\
+Turn a data file and a formula into a report on nested least-squares models:
+how much each predictor explains, and how that depends on the order of entry."""
+
+_EXAMPLES = {
+    "": """\
+  anova-report demo
+  anova-report build babies.csv "bwt ~ height + weight + smoke" -o report.pdf
+  anova-report audit scores.csv --actual price --predicted forecast
+  anova-report run monthly.toml --period 2026-11
+
+Each command has its own --help. The exit status is 0 when done, 2 when the input
+is refused, 3 when a job's check fails, and 1 after any other failure.""",
+    "build": """\
+  anova-report build babies.csv "bwt ~ height + weight + smoke"
+  anova-report build cars.xlsx "mpg ~ wt * cyl" --factor cyl -o cars.pdf -o cars.json
+  anova-report build sales.csv "units ~ price" --by site -o "reports/{group}.html"
+
+Repeat an option to give it several values.""",
+    "audit": """\
+  anova-report audit scores.csv --actual price --predicted ridge --predicted forest
+  anova-report audit babies.csv "bwt ~ height + weight" -o identity.html""",
+    "run": """\
+  anova-report run monthly.toml --period 2026-11
+  anova-report run --check jobs/*.toml
+
+To make a job file, add --save-job FILE to a build or audit command.""",
+}
+
+_LOG_FORMATS = ("text", "json")
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(allow_abbrev=False, formatter_class=_formatter, **settings)
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message[0].upper()}{message[1:]}. See: {self.prog} --help")
+
+    def read(self, words: Sequence[str]) -> argparse.Namespace:
+        arguments = self.parse_intermixed_args(self._attach_values(words))
+        # Python 3.11 loses the value of "--na=--" and leaves an empty list in its place.
+        for values in vars(arguments).values():
+            if isinstance(values, list):
+                values[:] = ["--" if value == [] else value for value in values]
+        return arguments
+
+    def _attach_values(self, words: Sequence[str]) -> list[str]:
+        """Join each option to its value, or argparse would take "-9e9" for another option."""
+        known = self._option_string_actions
+        remaining, attached = list(words), []
+        while remaining and remaining[0] != "--":
+            word = remaining.pop(0)
+            name = word.partition("=")[0]
+            if name.startswith("--") and name not in known:
+                hint = suggestion(name[2:], [key[2:] for key in known if key[1] == "-"], "options")
+                raise InputError(f"Unknown option {name}. " + hint.replace('mean "', 'mean "--'))
+            if word in known and known[word].nargs != 0 and remaining and remaining[0] not in known:
+                word = f"{word}={remaining.pop(0)}"
+            attached.append(word)
+        return attached + remaining
+
+
+def _formatter(prog: str) -> argparse.HelpFormatter:
+    return argparse.RawDescriptionHelpFormatter(prog, max_help_position=32, width=96)
+
+
+def parse(words: Sequence[str]) -> argparse.Namespace:
+    """The command, under `command`, and its arguments. `--help` and `--version` exit."""
+    parser, commands = _parsers()
+    if not words or words[0] in ("-h", "--help", "--version"):
+        parser.parse_args(words[:1] or ["--help"])
+    if words[0] not in commands:
+        raise InputError(
+            f'Unknown command "{words[0]}". {suggestion(words[0], commands, "commands")}'
+        )
+    arguments = commands[words[0]].read(words[1:])
+    arguments.command = words[0]
+    return arguments
+
+
+def options_of(arguments: argparse.Namespace) -> Options:
+    given = vars(arguments)
+    names = [option.name for option in fields(Options)]
+    return Options().updated({name: given[name] for name in names if given.get(name) is not None})
+
+
+def _parsers() -> tuple[_Parser, dict[str, _Parser]]:
+    parser = _Parser(
+        prog="anova-report",
+        usage="%(prog)s COMMAND ...",
+        description=_DESCRIPTION,
+        epilog=f"examples:\n{_EXAMPLES['']}",
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", prog=parser.prog)
+
+    def command(name: str, usage: str, summary: str) -> _Parser:
+        return commands.add_parser(
+            name,
+            usage=f"%(prog)s {usage}",
+            help=summary,
+            description=f"{summary[0].upper()}{summary[1:]}.",
+            epilog=f"examples:\n{_EXAMPLES[name]}" if name in _EXAMPLES else None,
+        )
+
+    command("demo", "", "write the birthweight study into ./reports")
+    build = command("build", "DATA FORMULA [-o FILE]... [options]", "report on a model")
+    _add_report_arguments(build, auditing=False)
+    audit = command(
+        "audit",
+        "DATA (FORMULA | --actual COL --predicted COL...) [-o FILE]... [options]",
+        "check that the sums of squares of predictions add up to the total",
+    )
+    _add_report_arguments(audit, auditing=True)
+    _add_run_arguments(command("run", "JOB.toml... [options]", "run job files, unattended"))
+    return parser, commands.choices
+
+
+def _add_report_arguments(parser: _Parser, *, auditing: bool) -> None:
+    parser.add_argument(
+        "data", metavar="DATA", help="a file, a Parquet folder, a database URL, or - for stdin"
+    )
+    parser.add_argument(
+        "formula",
+        metavar="FORMULA",
+        nargs="?" if auditing else None,
+        help='as in R and in quotes, such as "y ~ x + group"',
+    )
+    output = parser.add_argument_group("output")
+    output.add_argument(
+        "-o",
+        "--output",
+        metavar="FILE",
+        action="append",
+        default=[],
+        help=".pdf .html .docx .xlsx .md or .json; without one, print",
+    )
+    output.add_argument("--by", metavar="COL", help="a report a group; put {group} in each -o")
+    output.add_argument("--index", metavar="FILE", help="where --by writes its index page")
+    output.add_argument("--save-job", metavar="JOB.toml", help="also save this command as a job")
+    _add_log_format(output)
+    for title in ("audit", "data", "model", "report")[0 if auditing else 1 :]:
+        _add_options(parser.add_argument_group(title), title)
+
+
+def _add_options(group: argparse._ArgumentGroup, title: str) -> None:
+    for option in fields(Options):
+        if option.metadata["group"] != title:
+            continue
+        default, text = getattr(Options, option.name, ()), option.metadata["help"]
+        if choices := option.metadata["choices"]:
+            text += f": {', '.join(choices)}"
+        form: dict[str, Any] = {"metavar": option.metadata["metavar"]}
+        if isinstance(default, bool):
+            form = {"action": "store_true"}
+        elif isinstance(default, int):
+            form["type"] = int
+        elif isinstance(default, tuple):
+            form["action"] = "append"
+        group.add_argument(flag(option.name), help=text.replace("%", "%%"), **form)
+
+
+def _add_run_arguments(parser: _Parser) -> None:
+    parser.add_argument("jobs", metavar="JOB.toml", nargs="+", help="each is run in its turn")
+    parser.add_argument("--period", metavar="TEXT", help="fills {period}, such as 2026-11")
+    parser.add_argument(
+        "--check", action="store_true", help="check the job against its data; write nothing"
+    )
+    _add_log_format(parser)
+
+
+def _add_log_format(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
+        "--log-format",
+        metavar="KIND",
+        choices=_LOG_FORMATS,
+        help="text, or json for a line a report on stderr",
+    )

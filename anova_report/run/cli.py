@@ -1,0 +1,109 @@
+"""The `anova-report` command. It imports no scientific library until a job is known to be sound."""
+
+import os
+import signal
+import sys
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+
+from anova_report.errors import InputError
+from anova_report.render.saving import write_together
+from anova_report.run import jobfile, location
+from anova_report.run.arguments import options_of, parse
+from anova_report.run.console import Console, prepare_streams
+from anova_report.run.destinations import check_destinations
+from anova_report.run.job import Job
+from anova_report.run.outcome import Outcome, Status, exit_status
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status."""
+    prepare_streams()
+    console = Console()
+    try:
+        with _orderly_stop():
+            arguments = parse(sys.argv[1:] if words is None else words)
+            console.as_json = getattr(arguments, "log_format", None) == "json"
+            command = {"build": _build, "audit": _build, "demo": _demo, "run": _run}
+            return int(command[arguments.command](arguments, console))
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except BrokenPipeError:
+        # The reader, such as `head`, has all it wants. Python would complain again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return int(Status.FAILED)
+    except Exception as error:
+        outcome = Outcome.of_error(error)
+        console.tell(outcome)
+        return int(outcome.status)
+
+
+def _build(arguments: Namespace, console: Console) -> Status:
+    job = Job(
+        data=arguments.data,
+        formula=arguments.formula,
+        auditing=arguments.command == "audit",
+        output=tuple(arguments.output),
+        by=arguments.by,
+        index=arguments.index,
+        options=options_of(arguments),
+    )
+    if not arguments.save_job:
+        return _execute(job, console)
+    file = Path(arguments.save_job)
+    if file.suffix != ".toml":
+        raise InputError(f'A job file is TOML, so name it like "{file.stem}.toml", not "{file}".')
+    check_destinations(job, [file])
+    content = jobfile.dump(job, file)
+    status = _execute(job, console)
+    write_together({file: content})
+    console.say(f"Saved the job. Run it with: anova-report run {file}")
+    if location.PASSWORD_VARIABLE.encode() in content:
+        console.say(f"It holds no password, and takes one from {location.PASSWORD_VARIABLE}.")
+    return status
+
+
+def _demo(arguments: Namespace, console: Console) -> Status:
+    job = jobfile.load(Path(import_module("anova_report.demo").__path__[0], "job.toml"))
+    output = tuple(f"reports/{path.name}" for path in job.paths())
+    return _execute(replace(job, data=job.source, output=output, file=None), console)
+
+
+def _run(arguments: Namespace, console: Console) -> Status:
+    """Each job stands alone: one that fails does not keep the next from its report."""
+    console.quiet = True
+    statuses = set()
+    for file in map(Path, arguments.jobs):
+        try:
+            job = jobfile.load(file, arguments.period)
+            statuses.add(_execute(job, console, check_only=arguments.check))
+        except BrokenPipeError:
+            raise
+        except Exception as error:
+            outcome = Outcome.of_error(error)
+            console.tell(outcome, file)
+            statuses.add(outcome.status)
+    return exit_status(statuses)
+
+
+def _execute(job: Job, console: Console, *, check_only: bool = False) -> Status:
+    check_destinations(job, [job.index_path] if job.by else job.paths())
+    # Charts need no backend, and matplotlib will not even load with one that it does not know.
+    os.environ.pop("MPLBACKEND", None)
+    from anova_report.run import running
+
+    return running.check(job, console) if check_only else running.run(job, console)
+
+
+@contextmanager
+def _orderly_stop() -> Iterator[None]:
+    """Let a scheduler's SIGTERM unwind the stack, which removes temporary files."""
+    before = signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)

@@ -1,0 +1,133 @@
+"""A job: what to read, what to fit and where to write, from a command or from a file."""
+
+import os
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+
+from anova_report.errors import InputError, suggestion
+from anova_report.options import Options
+from anova_report.run import location, placeholders
+from anova_report.run.checks import Checks
+
+PATH_OPTIONS = ("compare", "logo", "template")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    """The texts are as written, placeholders and all. Paths are relative to `file`, if any."""
+
+    data: str
+    formula: str | None = None
+    auditing: bool = False
+    output: tuple[str, ...] = ()
+    by: str | None = None
+    index: str | None = None
+    options: Options = field(default_factory=Options)
+    checks: Checks = field(default_factory=Checks)
+    file: Path | None = None
+    # Fixed at the start, so that a run across midnight keeps one date.
+    today: date = field(default_factory=date.today)
+
+    def __post_init__(self) -> None:
+        self._check_model()
+        self._check_groups()
+        self._check_placeholders()
+
+    @property
+    def source(self) -> str:
+        """The data's path or URL, ready to open."""
+        return location.with_path(self.data, lambda path: str(self._path(path)))
+
+    def paths(self, file_name: str = "") -> list[Path]:
+        """The outputs; with `by`, those of the group that has this file name."""
+        return [self._path(template, file_name) for template in self.output]
+
+    @property
+    def index_path(self) -> Path:
+        """By default, the first output up to the part that holds {group}, filled with "index"."""
+        if self.index:
+            return self._path(self.index)
+        pages = [template for template in self.output if not template.lower().endswith(".json")]
+        parts = Path((pages or self.output)[0]).parts
+        end = next(place for place, part in enumerate(parts, 1) if "{group}" in part)
+        stem = Path(*parts[:end]).with_suffix("") if end == len(parts) else Path(*parts[:end])
+        return self._path(f"{stem}{'.html' if pages else '.json'}", placeholders.INDEX)
+
+    def filled_options(self, group: str = "", file_name: str = "") -> Options:
+        """The options with their paths resolved and their placeholders filled."""
+        options, values = self.options, self._values(group)
+        paths = {name: getattr(options, name) for name in PATH_OPTIONS}
+        return options.updated(
+            {name: self._path(path, file_name) for name, path in paths.items() if path}
+            | {
+                "title": options.title and placeholders.fill(options.title, values),
+                "note": [placeholders.fill(note, values) for note in options.note],
+            }
+        )
+
+    def _path(self, template: str, file_name: str = "") -> Path:
+        filled = os.path.expanduser(placeholders.fill(template, self._values(file_name)))  # noqa: PTH111
+        path = self.file.parent / filled if self.file else Path(filled)
+        # "a/../b" reads better as "b", but is another place when "a" is a link.
+        tidy = Path(os.path.normpath(path))
+        return tidy if tidy.resolve() == path.resolve() else path
+
+    def _values(self, group: str) -> dict[str, str]:
+        values = {"date": self.today.isoformat()}
+        if group:
+            values["group"] = group
+        if period := self.options.period:
+            values["period"] = period
+            if "previous_period" in placeholders.used(*self._path_templates(), *self._texts()):
+                values["previous_period"] = placeholders.previous_period(period)
+        return values
+
+    def _path_templates(self) -> list[str | None]:
+        named = [getattr(self.options, name) for name in PATH_OPTIONS]
+        return [self.data, *self.output, self.index, *named]
+
+    def _texts(self) -> list[str | None]:
+        return [self.options.title, *self.options.note]
+
+    def _check_model(self) -> None:
+        if not self.formula and not self.auditing:
+            raise InputError('There is no "formula". Give one, such as "y ~ x + group".')
+        if self.auditing and self.checks.max_vif is not None:
+            raise InputError('An audit has no variance inflation factors. Remove "max_vif".')
+        if self.checks.max_age_days is not None and not location.path_in(self.data):
+            raise InputError('"max_age_days" needs data in a file. For a server, use "min_rows".')
+
+    def _check_groups(self) -> None:
+        if not self.by:
+            if self.index or "group" in placeholders.used(*self.output, self.options.compare):
+                raise InputError('{group} and "index" need "by", the column that holds the groups.')
+            return
+        shared = [path for path in (*self.output, self.options.compare) if path]
+        shared = [path for path in shared if "group" not in placeholders.used(path)]
+        if shared or not self.output:
+            given = f'"{shared[0]}" has none' if shared else "there is no output"
+            raise InputError(
+                f'"by" writes a report a group, so each path needs {{group}}, but {given}. '
+                'Write it like "reports/{group}.html".'
+            )
+        if "group" in placeholders.used(self.data, self.index):
+            raise InputError('"data" and "index" are the same for all groups. Remove {group}.')
+
+    def _check_placeholders(self) -> None:
+        written = placeholders.used(*self.output, self.index, self.options.compare)
+        for name in sorted(written.difference(placeholders.NAMES)):
+            hint = suggestion(name, placeholders.NAMES, "placeholders")
+            raise InputError(f"Unknown placeholder {{{name}}} in a path. {hint}")
+        periods, period = {"period", "previous_period"}, self.options.period
+        in_paths = periods & placeholders.used(*self._path_templates())
+        elsewhere = placeholders.used(*self._texts(), self.options.where, self.options.query)
+        if not period and (needed := in_paths | (periods & elsewhere)):
+            raise InputError(
+                f"{{{min(needed)}}} has no value. Give one, such as --period {self.today:%Y-%m}."
+            )
+        if period and in_paths and (period.startswith((".", "~")) or {"/", "\\"} & set(period)):
+            raise InputError(
+                f'The period "{period}" cannot be part of a file name. Write it like 2026-11.'
+            )
+        self._values("")  # Refuses a period that has no previous one.

@@ -1,0 +1,93 @@
+"""Jobs as TOML files."""
+
+import os
+import tomllib
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from anova_report.errors import InputError, suggestion
+from anova_report.options import Options, coerce
+from anova_report.run import location
+from anova_report.run.checks import Checks
+from anova_report.run.job import PATH_OPTIONS, Job
+
+_OWN_KEYS = {
+    "data": str,
+    "formula": str,
+    "audit": bool,
+    "output": tuple[str, ...],
+    "by": str,
+    "index": str,
+}
+
+
+def load(file: Path, period: str | None = None) -> Job:
+    """The job in a file. `period`, when given, takes the place of the file's own."""
+    table = _read(file)
+    _check_keys(table)
+    own = {
+        key: coerce(key, table.pop(key), kind) for key, kind in _OWN_KEYS.items() if key in table
+    }
+    checks = Checks.from_table(table.pop("checks", {}))
+    options = Options().updated(table | ({"period": period} if period else {}))
+    return Job(
+        data=location.expand_variables(own.pop("data")),
+        auditing=own.pop("audit", False) or bool(options.actual or options.predicted),
+        options=options,
+        checks=checks,
+        file=file,
+        **own,
+    )
+
+
+def dump(job: Job, file: Path) -> bytes:
+    """A command's job as the content of `file`: paths relative to it, and no password."""
+
+    def moved(path: str) -> str:
+        if Path(path).is_absolute() or path.startswith("~"):
+            return path
+        return Path(os.path.relpath(path, file.parent.resolve())).as_posix()
+
+    if job.data == "-":
+        raise InputError("A job cannot be saved with standard input as its data. Name a file.")
+    source = location.with_path(job.data, moved)
+    settings = job.options.settings()
+    table = {
+        "data": location.hide_passwords(source, location.PASSWORD_VARIABLE),
+        "formula": job.formula,
+        "audit": job.auditing,
+        "output": [moved(path) for path in job.output],
+        "by": job.by,
+        "index": job.index and moved(job.index),
+    }
+    paths = {name: moved(settings[name]) for name in PATH_OPTIONS if name in settings}
+    given = {key: value for key, value in table.items() if value}
+    return tomli_w.dumps(given | settings | paths).encode()
+
+
+def _read(file: Path) -> dict[str, Any]:
+    try:
+        table = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"Cannot read the job file: {error.strerror}. Check its path.") from error
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise InputError(
+            f'The job file is not TOML in UTF-8: {error}. Each line is like: data = "sales.csv"'
+        ) from error
+    return {key.replace("-", "_"): value for key, value in table.items()}
+
+
+def _check_keys(table: dict[str, Any]) -> None:
+    keys = [*_OWN_KEYS, "checks", *(option.name for option in fields(Options))]
+    for key in table:
+        if key in vars(Checks()):
+            raise InputError(f'"{key}" is a check. Put it under the heading [checks].')
+        if key not in keys:
+            raise InputError(f'Unknown key "{key}". {suggestion(key, keys, "keys")}')
+    if "data" not in table:
+        raise InputError(
+            'There is no "data". Add a line like data = "sales.csv" above the first [heading].'
+        )

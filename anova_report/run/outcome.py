@@ -1,0 +1,52 @@
+"""How one report ended."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from pathlib import Path
+from traceback import format_exception
+from typing import Self
+
+from anova_report.errors import AnovaReportError, InputError
+
+
+class Status(IntEnum):
+    """The values are exit statuses."""
+
+    DONE = 0
+    FAILED = 1
+    REFUSED = 2
+    CHECK_FAILED = 3
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outcome:
+    """`alerts` are the caveats of page 1. `text` is the report itself, if it has no file."""
+
+    status: Status = Status.DONE
+    group: str | None = None
+    paths: tuple[Path, ...] = ()
+    rows: int | None = None
+    alerts: tuple[str, ...] = ()
+    failed_checks: tuple[str, ...] = ()
+    error: str | None = None
+    text: str = ""
+
+    @classmethod
+    def of_error(cls, error: Exception, group: str | None = None) -> Self:
+        status = Status.REFUSED if isinstance(error, InputError) else Status.FAILED
+        return cls(status=status, group=group, error=_explain(error))
+
+
+def exit_status(statuses: set[Status]) -> Status:
+    """The gravest of several."""
+    order = (Status.FAILED, Status.REFUSED, Status.CHECK_FAILED)
+    return next((status for status in order if status in statuses), Status.DONE)
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, AnovaReportError | OSError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "The machine ran out of memory."
+    trace = "".join(format_exception(error)).rstrip()
+    return f"This is a fault in anova-report. Please report it with these lines.\n{trace}"

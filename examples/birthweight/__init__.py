@@ -1,0 +1,1 @@
+"""The birthweight study, which ships in the package for `anova-report demo`."""
