@@ -1,0 +1,109 @@
+"""Finding room for labels, so that none covers another."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from anova_report.explain.figures.lettering import Block
+from anova_report.explain.figures.palette import GREY
+from anova_report.explain.figures.sheet import Align, Box, Floats, Pen, Sheet
+
+LEADER = Pen(GREY, 0.4)
+
+_ANGLES = np.arange(16) * np.pi / 8
+_REACHES = np.array([4.0, 7.0, 13.0, 20.0, 30.0, 44.0, 62.0, 85.0])
+_DIRECTIONS = np.tile(np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)]), (len(_REACHES), 1))
+_DISTANCES = np.repeat(_REACHES, len(_ANGLES))
+# Further away than this, a label is tied to its point by a line.
+_NEAR = 8.0
+
+
+@dataclass
+class Labeller:
+    """Writes labels one by one, each in the best free place near its point.
+
+    A place costs its distance in points, plus the weight of all that it would cover.
+    """
+
+    sheet: Sheet
+    bounds: Box
+    taken: list[Box] = field(default_factory=list)
+    _obstacles: Floats = field(default_factory=lambda: np.empty((0, 2)))
+    _weights: Floats = field(default_factory=lambda: np.empty(0))
+
+    def avoid_points(self, points: ArrayLike, weight: float) -> None:
+        added = np.reshape(points, (-1, 2))
+        self._obstacles = np.concatenate([self._obstacles, added])
+        self._weights = np.concatenate([self._weights, np.full(len(added), weight)])
+
+    def avoid_line(self, path: ArrayLike, weight: float) -> None:
+        """`weight` is the cost of covering two points of its length."""
+        x, y = np.transpose(path)
+        along = np.concatenate([[0], np.cumsum(np.hypot(np.diff(x), np.diff(y)))])
+        stops = np.arange(0, along[-1] + 2, 2)
+        samples = np.column_stack([np.interp(stops, along, x), np.interp(stops, along, y)])
+        self.avoid_points(samples, weight)
+
+    def write(self, block: Block, point: ArrayLike, towards: ArrayLike = (1, 0)) -> None:
+        """Put `block` by `point`, if possible on the side `towards`. With no room it is left out."""
+        if not block.lines:
+            return
+        anchors = np.asarray(point) + _DIRECTIONS * _DISTANCES[:, None]
+        half = np.array([block.width, block.height]) / 2
+        # The label touches its anchor with the corner or edge that faces the point.
+        centres = anchors + half * np.clip(2 * _DIRECTIONS, -1, 1)
+        low, high = centres - half, centres + half
+        costs = _DISTANCES - 6 * _DIRECTIONS @ towards + self._covered(low, high)
+        costs[~self._is_free(low, high)] = np.inf
+        best = int(np.argmin(costs))
+        if np.isinf(costs[best]):
+            return
+        box = Box(*low[best], *high[best])
+        self._write_in(block, box, _DIRECTIONS[best, 0])
+        if _DISTANCES[best] > _NEAR:
+            leader = [point + 3 * _DIRECTIONS[best], anchors[best]]
+            self.sheet.lines([leader], LEADER)
+            self.avoid_line(leader, 20)
+
+    def _write_in(self, block: Block, box: Box, side: float) -> None:
+        places: tuple[tuple[float, Align], ...] = (
+            (box.right, "end"),
+            (box.centre[0], "middle"),
+            (box.left, "start"),
+        )
+        x, align = places[1 + round(side)]
+        self.sheet.write(block, x, box.top, align, "start")
+        self.taken.append(Box(box.left - 3, box.top, box.right + 3, box.bottom))
+
+    def _covered(self, low: Floats, high: Floats) -> Floats:
+        near = (self._obstacles >= low.min(axis=0)) & (self._obstacles <= high.max(axis=0))
+        within = near.all(axis=1)
+        x, y = self._obstacles[within].T
+        (left, top), (right, bottom) = (low - 1.5).T[..., None], (high + 1.5).T[..., None]
+        inside = (x > left) & (x < right) & (y > top) & (y < bottom)
+        return np.asarray(np.einsum("ij,j->i", inside, self._weights[within]))
+
+    def _is_free(self, low: Floats, high: Floats) -> NDArray[np.bool_]:
+        free = ((low >= self.bounds[:2]) & (high <= self.bounds[2:])).all(axis=1)
+        for box in self.taken:
+            free &= ((high <= box[:2]) | (low >= box[2:])).any(axis=1)
+        return np.asarray(free)
+
+
+def spread(wanted: Sequence[float], heights: Sequence[float], top: float, bottom: float) -> Floats:
+    """Centres for a column of labels: in the order wanted, moved as little as keeps them apart."""
+    order = np.argsort(wanted, kind="stable")
+    sizes = np.asarray(heights, dtype=float)[order]
+    stacked = np.cumsum(sizes) - sizes / 2
+    # Less the stacked heights, the centres need only never decrease: pool neighbours that do.
+    pools: list[list[float]] = []
+    for offset in np.asarray(wanted)[order] - stacked:
+        pools.append([offset])
+        while len(pools) > 1 and np.mean(pools[-2]) > np.mean(pools[-1]):
+            pools[-2:] = [pools[-2] + pools[-1]]
+    offsets = np.array([np.mean(pool) for pool in pools for _ in pool])
+    centres = np.empty(len(order))
+    centres[order] = np.clip(offsets, top, bottom - sizes.sum()) + stacked
+    return centres
