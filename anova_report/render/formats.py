@@ -1,0 +1,76 @@
+"""The way in to every format. A format's libraries load only when it is asked for."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from anova_report.errors import InputError, suggestion
+from anova_report.options import Options
+from anova_report.render.house import house_style
+from anova_report.render.pango import require_pango
+
+if TYPE_CHECKING:
+    from anova_report.explain.document import Document
+    from anova_report.render.edition import Edition
+
+# Each of these modules has `files(edition, path)`.
+_MODULES = {".pdf": "pdf", ".html": "html", ".docx": "word", ".xlsx": "excel", ".md": "markdown"}
+SUFFIXES = (*_MODULES, ".json")
+
+
+def require(paths: Sequence[Path], options: Options) -> None:
+    """Refuse, before any analysis, what could not be rendered after it."""
+    suffixes = [_suffix(path) for path in paths]
+    house_style(options)
+    if ".pdf" in suffixes:
+        require_pango()
+
+
+def render(document: "Document", paths: Sequence[Path], options: Options) -> dict[Path, bytes]:
+    """The bytes for each path, and for the figures that go beside a Markdown file."""
+    require(paths, options)
+    edition = _edition(document, options)
+    files: dict[Path, bytes] = {}
+    for path in paths:
+        files |= _files(edition, path)
+    return files
+
+
+def terminal(document: "Document") -> str:
+    """The findings and the main tables as plain text."""
+    from anova_report.render.outline import outline
+    from anova_report.render.terminal import summary
+
+    return summary(outline(document))
+
+
+def notebook(document: "Document", options: Options) -> str:
+    """The HTML report in a frame, which keeps its styles and the notebook's apart."""
+    from anova_report.render.html import framed
+
+    return framed(_edition(document, options))
+
+
+def _suffix(path: Path) -> str:
+    suffix = path.suffix.lower()
+    if suffix not in SUFFIXES:
+        hint = suggestion(suffix, SUFFIXES, "suffixes")
+        raise InputError(f'The suffix of "{path}" names no format of report. {hint}')
+    return suffix
+
+
+def _edition(document: "Document", options: Options) -> "Edition":
+    from anova_report.render.edition import Edition
+    from anova_report.render.outline import outline
+
+    return Edition(outline(document), house_style(options))
+
+
+def _files(edition: "Edition", path: Path) -> dict[Path, bytes]:
+    suffix = _suffix(path)
+    if suffix == ".json":
+        return {path: edition.results}
+    module = import_module(f"{__package__}.{_MODULES[suffix]}")
+    files: dict[Path, bytes] = module.files(edition, path)
+    return files

@@ -1,0 +1,194 @@
+"""Fit a table to the room it has: wrap its words, then shrink its type, then split it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from math import inf
+
+from anova_report.explain.document import Cell, Head, Table
+from anova_report.render.digits import Measure, Piece, aligned, is_number
+from anova_report.render.measure import ems
+
+
+@dataclass(frozen=True)
+class Room:
+    """The space for a table, in the units of `measure`.
+
+    Words wrap to `narrowest` before type shrinks, and type shrinks to `smallest` times its size
+    before the table splits. Spare room widens each column by up to `stretch`.
+    """
+
+    width: float
+    measure: Measure
+    gutter: float
+    swatch: float
+    narrowest: float
+    smallest: float = 1.0
+    stretch: float = 0.0
+
+
+TABLE_POINTS = 8.5
+TEXT_POINTS = 6.5 * 72
+PAGE = Room(
+    TEXT_POINTS / TABLE_POINTS, ems, gutter=1.1, swatch=1.0, narrowest=9, smallest=0.84, stretch=9
+)
+SCREEN = Room(inf, ems, gutter=0, swatch=0, narrowest=0)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A cell as it is set. One that does not `wrap` is a number."""
+
+    cell: Cell
+    pieces: tuple[Piece, ...]
+    numeric: bool
+    wrap: bool
+
+
+@dataclass(frozen=True)
+class Line:
+    role: str
+    entries: tuple[Entry, ...]
+
+
+@dataclass(frozen=True)
+class Span:
+    text: str
+    count: int
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table, or as many of its columns as fit. `groups` is empty if no head has a group.
+
+    Each width but the first includes the gutter on its left. They shrink with the type, by `scale`.
+    """
+
+    heads: tuple[Head, ...]
+    groups: tuple[Span, ...]
+    lines: tuple[Line, ...]
+    widths: tuple[float, ...]
+    scale: float
+
+
+@dataclass(frozen=True)
+class _Column:
+    """Its width at the least, with its cells unbroken, and with its head unbroken too."""
+
+    head: Head
+    entries: tuple[Entry, ...]
+    least: float
+    cells: float
+    whole: float
+
+
+def grids(table: Table, room: Room) -> list[Grid]:
+    """The table in one part, or in several that each repeat its first column."""
+    first, *others = (_column(table, index, room) for index in range(len(table.heads)))
+    parts = [[first]]
+    for run in _runs(first, others, room):
+        if len(parts[-1]) > 1 and not _fits([*parts[-1], *run], room):
+            parts.append([first])
+        parts[-1] += run
+    return [_grid(table, part, room) for part in parts]
+
+
+def spans(heads: Sequence[Head]) -> tuple[Span, ...]:
+    """The row of group headings, if there is one."""
+    if not any(head.group for head in heads):
+        return ()
+    runs = groupby(head.group for head in heads)
+    return tuple(Span(group, len(list(run))) for group, run in runs)
+
+
+def _column(table: Table, index: int, room: Room) -> _Column:
+    head = table.heads[index]
+    cells = [row.cells[index] for row in table.rows if row.role != "heading"]
+    entries = _entries(cells, head.numeric, room.measure)
+    widths = [_width(entry, room) for entry in entries]
+    least = [
+        min(width, room.narrowest) if entry.wrap else width
+        for entry, width in zip(entries, widths, strict=True)
+    ]
+    sharing = sum(other.group == head.group for other in table.heads)
+    least += [min(_heading_width(word, room), room.narrowest) for word in head.text.split()]
+    least += [
+        min(_heading_width(word, room), room.narrowest) / sharing for word in head.group.split()
+    ]
+    unbroken = max([1.0, *least, *widths])
+    whole = max(unbroken, _heading_width(head.text, room))
+    whole = max(whole, _heading_width(head.group, room) / sharing)
+    return _Column(head, entries, max([1.0, *least]), unbroken, whole)
+
+
+def _entries(cells: Sequence[Cell], numeric: bool, measure: Measure) -> tuple[Entry, ...]:
+    if not numeric:
+        return tuple(Entry(cell, (Piece(cell.text),), False, True) for cell in cells)
+    pieces = aligned([cell.text for cell in cells], measure)
+    return tuple(
+        Entry(cell, parts, True, not is_number(cell.text))
+        for cell, parts in zip(cells, pieces, strict=True)
+    )
+
+
+def _width(entry: Entry, room: Room) -> float:
+    swatch = 0.0 if entry.cell.colour is None else room.swatch
+    if entry.wrap:
+        return swatch + _heading_width(entry.cell.text, room)
+    return swatch + sum(room.measure(piece.text) + piece.gap for piece in entry.pieces)
+
+
+def _heading_width(text: str, room: Room) -> float:
+    """Words may be set in the heavier weight, which is wider."""
+    return room.measure(text) * (1.06 if room.measure is ems else 1)
+
+
+def _runs(first: _Column, others: Sequence[_Column], room: Room) -> Iterator[list[_Column]]:
+    """The columns that should stay together: a group, where it fits."""
+    for group, members in groupby(others, lambda column: column.head.group):
+        run = list(members)
+        if group and _fits([first, *run], room):
+            yield run
+        else:
+            yield from ([column] for column in run)
+
+
+def _least_width(columns: Sequence[_Column], room: Room) -> float:
+    return sum(column.least for column in columns) + room.gutter * (len(columns) - 1)
+
+
+def _fits(columns: Sequence[_Column], room: Room) -> bool:
+    return _least_width(columns, room) * room.smallest <= room.width
+
+
+def _grid(table: Table, columns: Sequence[_Column], room: Room) -> Grid:
+    scale = min(1.0, room.width / _least_width(columns, room))
+    if room.smallest == 1:
+        scale = 1.0
+    heads = tuple(column.head for column in columns)
+    body = zip(*(column.entries for column in columns), strict=True)
+    lines = tuple(
+        Line(row.role, _entries(row.cells, False, ems) if row.role == "heading" else next(body))
+        for row in table.rows
+    )
+    return Grid(heads, spans(heads), lines, _widths(columns, room, scale), scale)
+
+
+def _widths(columns: Sequence[_Column], room: Room, scale: float) -> tuple[float, ...]:
+    """Room goes first to cells, since each one that wraps costs a line, and then to heads."""
+    total = room.width / scale - room.gutter * (len(columns) - 1)
+    widths = [column.least for column in columns]
+    widths = _grown(widths, [column.cells for column in columns], total)
+    widths = _grown(widths, [column.whole for column in columns], total)
+    widths = _grown(widths, [width + room.stretch for width in widths], total)
+    return (widths[0], *(width + room.gutter for width in widths[1:]))
+
+
+def _grown(widths: Sequence[float], wishes: Sequence[float], total: float) -> list[float]:
+    """Share what is left of `total` evenly, and give no column more than its wish."""
+    grown = list(widths)
+    waiting = sorted(range(len(grown)), key=lambda index: wishes[index] - widths[index])
+    for served, index in enumerate(waiting):
+        share = max(total - sum(grown), 0.0) / (len(waiting) - served)
+        grown[index] = min(wishes[index], grown[index] + share)
+    return grown

@@ -1,0 +1,34 @@
+"""One HTML file that works offline."""
+
+from pathlib import Path
+
+from markupsafe import Markup
+
+from anova_report.explain.figures.typeface import FACES
+from anova_report.render.edition import Edition
+from anova_report.render.templating import data_url, page
+from anova_report.render.webfonts import web_font
+
+_FRAME = Markup(
+    '<iframe title="{title}" srcdoc="{page}" '
+    'style="width: 100%; height: 80vh; min-height: 36rem; border: 1px solid #d0d7de"></iframe>'
+)
+
+
+def files(edition: Edition, path: Path) -> dict[Path, bytes]:
+    return {path: _whole_page(edition).encode()}
+
+
+def framed(edition: Edition) -> str:
+    return str(_FRAME.format(title=edition.outline.document.title, page=_whole_page(edition)))
+
+
+def _whole_page(edition: Edition) -> str:
+    # The fonts depend on the page's characters, so they go in last.
+    markers = {face: f"typeface:{face.path.name}" for face in FACES}
+    text = page(edition, "screen", markers)
+    characters = "".join(set(text))
+    for face, marker in markers.items():
+        address = data_url(web_font(face, characters), "font/woff")
+        text = text.replace(f'url("{marker}")', f'url("{address}")', 1)
+    return text

@@ -1,0 +1,41 @@
+"""How wide text is: in ems of the report's typeface, or in a terminal's columns."""
+
+from functools import cache
+from typing import TYPE_CHECKING
+from unicodedata import combining, east_asian_width
+
+from anova_report.explain.figures.typeface import REGULAR
+
+if TYPE_CHECKING:
+    from PIL.ImageFont import FreeTypeFont
+
+_UNITS_PER_EM = 1000
+
+
+def columns(text: str) -> int:
+    return len(text) if text.isascii() else sum(map(_character_columns, text))
+
+
+def ems(text: str) -> float:
+    """The width without kerning, which the typeface does not apply to digits."""
+    return sum(map(_character_ems, text))
+
+
+def _character_columns(character: str) -> int:
+    if combining(character):
+        return 0
+    return 2 if east_asian_width(character) in ("W", "F") else 1
+
+
+@cache
+def _character_ems(character: str) -> float:
+    if _character_columns(character) == 2:
+        return 1.0
+    return _font().getlength(character) / _UNITS_PER_EM
+
+
+@cache
+def _font() -> "FreeTypeFont":
+    from PIL import ImageFont
+
+    return ImageFont.truetype(REGULAR.path, _UNITS_PER_EM, layout_engine=ImageFont.Layout.BASIC)

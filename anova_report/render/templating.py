@@ -1,0 +1,102 @@
+"""Fill the templates, which the HTML report and the PDF share."""
+
+import mimetypes
+import re
+import traceback
+from base64 import b64encode
+from collections.abc import Mapping
+from functools import cache, partial
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, Literal
+from urllib.parse import quote
+
+import jinja2
+from markupsafe import Markup
+
+from anova_report.errors import InputError
+from anova_report.explain.document import Figure
+from anova_report.explain.figures import palette
+from anova_report.explain.figures.typeface import FAMILY, Face
+from anova_report.render.edition import Edition
+from anova_report.render.grid import PAGE, SCREEN, grids
+
+Medium = Literal["screen", "print"]
+
+
+def page(edition: Edition, medium: Medium, fonts: Mapping[Face, str]) -> str:
+    """The report as HTML. `fonts` gives the address of each face."""
+    folder = edition.house.templates
+    try:
+        template = _environment(folder).get_template("report.html")
+        return template.render(_context(edition, medium, fonts))
+    except jinja2.TemplateError as error:
+        if folder is None:
+            raise
+        raise InputError(_template_message(error, folder)) from error
+
+
+def data_url(data: bytes, media_type: str) -> str:
+    return f"data:{media_type};base64,{b64encode(data).decode()}"
+
+
+def _context(edition: Edition, medium: Medium, fonts: Mapping[Face, str]) -> dict[str, Any]:
+    house = edition.house
+    return {
+        "document": edition.outline.document,
+        "outline": edition.outline,
+        "results": edition.outline.document.results,
+        "medium": medium,
+        "paper": house.paper,
+        "accent": house.accent,
+        "tint": palette.blend(house.accent, palette.WHITE, 0.94),
+        "logo": house.logo and data_url(house.logo.data, house.logo.media_type),
+        "family": FAMILY,
+        "fonts": fonts,
+        "grids": partial(grids, room=PAGE if medium == "print" else SCREEN),
+        "image": partial(edition.image, kind="svg"),
+        "svg": partial(_svg, edition),
+        "asset": partial(_asset, house.templates),
+    }
+
+
+@cache
+def _environment(folder: Path | None) -> jinja2.Environment:
+    shipped = Path(str(files("anova_report.templates")))
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader([folder, shipped] if folder else [shipped]),
+        autoescape=jinja2.select_autoescape(disabled_extensions=["css", "js"], default=True),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["kind"] = lambda block: type(block).__name__.lower()
+    environment.filters["colour"] = palette.colour
+    environment.filters["href"] = quote
+    return environment
+
+
+def _svg(edition: Edition, figure: Figure) -> Markup:
+    """The drawing as an element. Inline, it can use the page's typeface, as an <img> cannot."""
+    text = edition.image(figure, "svg").data.decode()
+    opening = re.search(r"<svg\b[^>]*", text)
+    assert opening is not None
+    title = Markup(' role="img"><title>{}</title').format(figure.alt)
+    return Markup(opening[0]) + title + Markup(text[opening.end() :])
+
+
+def _asset(folder: Path | None, name: str) -> str:
+    """A file of the template folder, as an address that carries its content."""
+    path = folder and (folder / name).resolve()
+    if not (folder and path and path.is_relative_to(folder) and path.is_file()):
+        raise jinja2.TemplateError(f'asset("{name}") is not a file in the template folder')
+    return data_url(path.read_bytes(), mimetypes.guess_type(name)[0] or "application/octet-stream")
+
+
+def _template_message(error: jinja2.TemplateError, folder: Path) -> str:
+    # Jinja rewrites the traceback so that its frames are lines of templates.
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if Path(frame.filename).is_relative_to(folder)]
+    place = f"{Path(own[-1].filename).name}, line {own[-1].lineno}" if own else "report.html"
+    cause = str(error.message).rstrip(".")
+    return f"The template {place}, failed: {cause}. See docs/templates.md for the names it may use."

@@ -1,0 +1,127 @@
+"""The findings and the main tables as plain text."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+
+from anova_report.explain.document import Heading, Paragraph, Table
+from anova_report.render.grid import Entry, Grid, Line, Room, grids
+from anova_report.render.measure import columns
+from anova_report.render.outline import Outline
+
+_MAIN_SECTIONS = ("findings", "models", "sums", "audit", "change")
+_PROSE_WIDTH = 100
+_GUTTER = 2
+
+
+def summary(outline: Outline) -> str:
+    width = max(shutil.get_terminal_size((_PROSE_WIDTH, 24)).columns, 40)
+    return "\n\n".join("\n".join(lines) for lines in _passages(outline, width) if lines)
+
+
+def _passages(outline: Outline, width: int) -> Iterator[list[str]]:
+    document, prose = outline.document, min(width, _PROSE_WIDTH)
+    title = _wrapped(document.title, prose)
+    yield [*title, "=" * max(map(columns, title), default=0), *_wrapped(document.subtitle, prose)]
+    yield [line for name, value in document.facts for line in _wrapped(f"{name}: {value}", prose)]
+    for block in document.sections[0].blocks if document.sections else ():
+        if isinstance(block, Paragraph | Heading):
+            yield _prose(block, prose)
+    for section in document.sections:
+        for block in section.blocks if section.key in _MAIN_SECTIONS else ():
+            if isinstance(block, Table) and not block.detail:
+                yield _table(block, outline.label(block), width)
+
+
+def _prose(block: Paragraph | Heading, width: int) -> list[str]:
+    if isinstance(block, Heading):
+        return _wrapped(block.text, width)
+    margin = "! " if block.role == "alert" else ""
+    return [margin + line for line in _wrapped(f"{block.lead} {block.text}", width - len(margin))]
+
+
+def _table(table: Table, label: str, width: int) -> list[str]:
+    prose = min(width, _PROSE_WIDTH)
+    lines = _wrapped(f"{label}. {table.caption}", prose)
+    for grid in grids(table, Room(width, columns, gutter=_GUTTER, swatch=0, narrowest=14)):
+        lines += _grid(grid)
+    return lines + [line for note in table.notes for line in _wrapped(note, prose)]
+
+
+def _grid(grid: Grid) -> Iterator[str]:
+    widths = [int(grid.widths[0]), *(int(width) - _GUTTER for width in grid.widths[1:])]
+    flush_right = [head.numeric for head in grid.heads]
+    rule = "─" * _spanned(widths)
+    yield rule
+    yield from _groups(grid, widths)
+    heads = [_wrapped(head.text, width) for head, width in zip(grid.heads, widths, strict=True)]
+    yield from _side_by_side(_bottom_aligned(heads), widths, flush_right)
+    yield rule
+    for previous, line in zip((None, *grid.lines), grid.lines, strict=False):
+        if previous and previous.role == "body" and line.role == "total":
+            yield "╌" * len(rule)
+        yield from _line(line, widths, flush_right)
+    yield rule
+
+
+def _groups(grid: Grid, widths: Sequence[int]) -> list[str]:
+    remaining = iter(widths)
+    spans = [_spanned([next(remaining) for _ in range(group.count)]) for group in grid.groups]
+    cells = [
+        [*(line.center(span) for line in _wrapped(group.text, span)), "─" * span]
+        if group.text
+        else []
+        for group, span in zip(grid.groups, spans, strict=True)
+    ]
+    return _side_by_side(_bottom_aligned(cells), spans, [False] * len(spans))
+
+
+def _line(line: Line, widths: Sequence[int], flush_right: Sequence[bool]) -> list[str]:
+    if line.role == "heading":
+        return _wrapped(line.entries[0].cell.text, _spanned(widths))
+    cells = [_entry(entry, width) for entry, width in zip(line.entries, widths, strict=True)]
+    return _side_by_side(cells, widths, flush_right)
+
+
+def _entry(entry: Entry, width: int) -> list[str]:
+    if entry.wrap:
+        return _wrapped(entry.cell.text, width)
+    return ["".join(piece.text + " " * int(piece.gap) for piece in entry.pieces)]
+
+
+def _spanned(widths: Sequence[int]) -> int:
+    return sum(widths) + _GUTTER * (len(widths) - 1)
+
+
+def _bottom_aligned(cells: Sequence[list[str]]) -> list[list[str]]:
+    height = max(map(len, cells), default=0)
+    return [[""] * (height - len(cell)) + cell for cell in cells]
+
+
+def _side_by_side(
+    cells: Sequence[list[str]], widths: Sequence[int], flush_right: Sequence[bool]
+) -> list[str]:
+    return [
+        (" " * _GUTTER).join(map(_padded, texts, widths, flush_right)).rstrip()
+        for texts in zip_longest(*cells, fillvalue="")
+    ]
+
+
+def _padded(text: str, width: int, flush_right: bool) -> str:
+    padding = " " * (width - columns(text))
+    return padding + text if flush_right else text + padding
+
+
+def _wrapped(text: str, width: int) -> list[str]:
+    """Like `textwrap.wrap`, which takes a Chinese character to be one column wide."""
+    lines: list[str] = []
+    for word in filter(None, text.split(" ")):
+        if lines and columns(f"{lines[-1]} {word}") <= width:
+            lines[-1] += f" {word}"
+            continue
+        lines.append("")
+        for character in word:
+            if lines[-1] and columns(lines[-1] + character) > width:
+                lines.append("")
+            lines[-1] += character
+    return lines

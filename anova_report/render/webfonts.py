@@ -1,0 +1,32 @@
+"""The typeface cut down to what a page needs, so that the HTML can carry it."""
+
+from functools import lru_cache
+from io import BytesIO
+
+from fontTools import subset
+from fontTools.ttLib import TTFont
+
+from anova_report.explain.figures.typeface import SEMIBOLD, Face
+
+# With these always in, the reports of a batch mostly share one subset.
+_USUAL = frozenset(map(chr, range(32, 256))) | frozenset("–—‘’“”…−≈≤≥⁰⁴⁵⁶⁷⁸⁹⁻→↑↓√Σηω")
+
+
+def web_font(face: Face, text: str) -> bytes:
+    """The face as WOFF, with the characters of the text."""
+    return _subset(face, _USUAL | frozenset(text))
+
+
+@lru_cache(maxsize=12)
+def _subset(face: Face, characters: frozenset[str]) -> bytes:
+    options = subset.Options(layout_features=["kern"], hinting=False)
+    # Reading the kerning takes four fifths of the time, and it shows only at the size of a title.
+    options.drop_tables += ["GSUB"] if face == SEMIBOLD else ["GSUB", "GPOS", "GDEF"]
+    subsetter = subset.Subsetter(options)
+    subsetter.populate(text="".join(characters))
+    output = BytesIO()
+    with TTFont(face.path, recalcBBoxes=False, recalcTimestamp=False) as font:
+        subsetter.subset(font)
+        font.flavor = "woff"
+        font.save(output)
+    return output.getvalue()

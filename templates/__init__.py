@@ -1,0 +1,1 @@
+"""The templates and style sheets of the HTML and PDF reports."""

@@ -1,0 +1,93 @@
+"use strict";
+
+// The sequential table for an order of the reader's choice. A set of terms is a bit mask.
+function reorder(panel) {
+  const { labels, colours, inside, residuals, decimals } = JSON.parse(panel.dataset.model);
+  const order = labels.map((_, term) => term);
+  const body = panel.querySelector("tbody");
+  const total = residuals[0];
+  const explained = total - residuals[residuals.length - 1];
+
+  function element(tag, properties, ...children) {
+    const made = Object.assign(document.createElement(tag), properties);
+    made.append(...children);
+    return made;
+  }
+
+  function number(value, digits) {
+    return value.toLocaleString("en-US", {
+      minimumFractionDigits: Math.min(Math.max(digits, 0), 20),
+      maximumFractionDigits: Math.min(Math.max(digits, 0), 20),
+    });
+  }
+
+  function coloured(term, className) {
+    const span = element("span", { className, title: labels[term] });
+    span.style.background = colours[term];
+    return span;
+  }
+
+  function button(position, step) {
+    const term = order[position];
+    const first = Math.min(position, position + step);
+    const pair = [order[first], order[first + 1]];
+    const made = element("button", { type: "button" }, step < 0 ? "↑" : "↓");
+    made.setAttribute("aria-label", `Move ${labels[term]} ${step < 0 ? "earlier" : "later"}`);
+    made.disabled = pair.includes(undefined) || Boolean(inside[pair[1]] & (1 << pair[0]));
+    made.onclick = () => {
+      order.splice(first, 2, pair[1], pair[0]);
+      show();
+      // The rows are new, so hand the keyboard back to the term that moved.
+      const buttons = [...body.rows[position + step].querySelectorAll("button:enabled")];
+      buttons.at(step < 0 ? 0 : -1).focus();
+    };
+    return made;
+  }
+
+  function row(className, buttons, name, sum) {
+    return element(
+      "tr",
+      { className },
+      element("td", {}, ...buttons),
+      element("th", { scope: "row" }, ...name),
+      element("td", { className: "number" }, number(sum, decimals)),
+      element("td", { className: "number" }, total > 0 ? `${number((100 * sum) / total, 1)}%` : "–"),
+    );
+  }
+
+  function show() {
+    const rows = [];
+    const segments = [];
+    let entered = 0;
+    order.forEach((term, position) => {
+      const sum = Math.max(residuals[entered] - residuals[entered | (1 << term)], 0);
+      entered |= 1 << term;
+      const buttons = [button(position, -1), button(position, 1)];
+      rows.push(row("", buttons, [coloured(term, "swatch"), labels[term]], sum));
+      segments.push(coloured(term, ""));
+      segments[position].style.flexGrow = explained > 0 ? (100 * sum) / explained : 0;
+    });
+    rows.push(row("total ruled", [], ["Together, in any order"], Math.max(explained, 0)));
+    body.replaceChildren(...rows);
+    panel.querySelector(".bar").replaceChildren(...segments);
+  }
+
+  show();
+  panel.hidden = false;
+}
+
+document.querySelectorAll(".reorder").forEach(reorder);
+
+// Inside a notebook's frame, a link to a section would load the notebook's own address.
+document.querySelectorAll('nav a[href^="#"]').forEach((link) => {
+  if (location.href !== "about:srcdoc") return;
+  link.onclick = (event) => {
+    event.preventDefault();
+    scrollTo(0, document.getElementById(link.hash.slice(1)).offsetTop);
+  };
+});
+
+// Paper cannot unfold.
+addEventListener("beforeprint", () => {
+  document.querySelectorAll("details").forEach((details) => (details.open = true));
+});
