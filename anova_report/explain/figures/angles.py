@@ -37,7 +37,7 @@ def arc(corner: Floats, first: Floats, second: Floats, radius: float) -> Floats:
 def square(corner: Floats, first: Floats, second: Floats, side: float) -> Floats:
     """The mark of a right angle between two directions."""
     one, other = side * unit(first), side * unit(second)
-    return corner + np.array([one, one + other, other])
+    return np.array([corner + one, corner + one + other, corner + other])
 
 
 def arrowhead(tip: Floats, direction: Floats, size: float) -> Floats:

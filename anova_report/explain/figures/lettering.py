@@ -17,7 +17,8 @@ _GLYPH_SLOT = threading.Lock()
 _SPACES = re.compile(r"[ \t\r\n]+")
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 # A line may end after a space, or after a joint in a name such as `income_2020:region`.
-_BREAKS = re.compile(r"(?<= )|(?<=\w[_:/-])(?=\w)")
+# An equals sign stays with both its sides.
+_BREAKS = re.compile(r"(?<= )(?<!= )(?!= )|(?<=\w[_:/-])(?=\w)")
 
 
 @dataclass(frozen=True)
@@ -56,8 +57,11 @@ class Block:
 
 def wrap(text: str, style: Style, width: float = float("inf"), most_lines: int = 3) -> Block:
     """`text` broken to `width`. What will not fit in `most_lines` gives way to an ellipsis."""
-    lines = _break_lines(_printable(text), style, width)
-    if len(lines) > most_lines:
+    text = _printable(text)
+    lines = _break_lines(text, style, width)
+    if 1 < len(lines) <= most_lines:
+        lines = _balanced(text, style, width, len(lines))
+    elif len(lines) > most_lines:
         rest = "".join(lines[most_lines - 1 :])
         lines[most_lines - 1 :] = [_shorten(rest.strip(), style, width)]
     return Block(tuple(line.strip(" ") for line in lines), style)
@@ -94,6 +98,14 @@ def _break_lines(text: str, style: Style, width: float) -> list[str]:
                 lines[-1] += piece
             else:
                 lines.append(piece)
+    return lines
+
+
+def _balanced(text: str, style: Style, width: float, count: int) -> list[str]:
+    """The narrowest setting in `count` lines, which leaves no word stranded on the last."""
+    narrow = min(width, max(longest_word(text, style), text_width(text, style) / count - 5))
+    while len(lines := _break_lines(text, style, narrow)) > count:
+        narrow = min(width, narrow + 4)
     return lines
 
 

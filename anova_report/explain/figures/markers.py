@@ -8,7 +8,7 @@ from anova_report.explain.figures.sheet import Floats
 
 def _regular(sides: int, radius: float, turn: float) -> Floats:
     angles = 2 * np.pi * (np.arange(sides) / sides + turn)
-    return radius * np.column_stack([np.sin(angles), -np.cos(angles)])
+    return np.column_stack([radius * np.sin(angles), -radius * np.cos(angles)])
 
 
 # Circle, square, triangle and diamond.

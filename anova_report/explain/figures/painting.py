@@ -73,16 +73,29 @@ class Bitmap(Painter):
     def __init__(self, box: Box, dots_per_inch: int) -> None:
         zoom = dots_per_inch / 72
         size = math.ceil(box.width * zoom), math.ceil(box.height * zoom)
-        self.pixels = RendererAgg(*size, dots_per_inch)
+        self.pixels = RendererAgg(*size, dots_per_inch)  # type: ignore[no-untyped-call]
         self.dots_per_inch = dots_per_inch
         super().__init__(self.pixels, box, zoom)
         self.paint(Shape((box.padded(2).corners,), Pen(fill=WHITE), closed=True))
 
-    def png(self) -> bytes:
-        image = Image.fromarray(np.asarray(self.pixels.buffer_rgba())).convert("RGB")
+    def png(self, colours: int | None = None) -> bytes:
+        """A picture of few hues loses nothing visible in a few dozen `colours`, and shrinks."""
+        pixels = np.asarray(self.pixels.buffer_rgba())  # type: ignore[no-untyped-call]
+        image = Image.fromarray(pixels).convert("RGB")
+        if colours:
+            image = _reduced(image, colours)
         file = io.BytesIO()
         image.save(file, "png", compress_level=3, dpi=(self.dots_per_inch,) * 2)
         return file.getvalue()
+
+
+def _reduced(image: Image.Image, colours: int) -> Image.Image:
+    reduced = image.quantize(colours, Image.Quantize.FASTOCTREE)
+    # White is averaged with its neighbours, which would show as a tinted box on the page.
+    palette = np.array(reduced.getpalette(), dtype=np.uint8).reshape(-1, 3)
+    palette[palette.min(axis=1) >= 248] = 255
+    reduced.putpalette(palette.tobytes())
+    return reduced
 
 
 def _path(shape: Shape) -> Path:

@@ -31,3 +31,17 @@ def blend(base: str, other: str, share: float) -> str:
     """`base` moved by `share` of the way to `other`."""
     pairs = zip(bytes.fromhex(base[1:]), bytes.fromhex(other[1:]), strict=True)
     return "#" + bytes(round(start + share * (end - start)) for start, end in pairs).hex()
+
+
+def lightness(shade: str) -> float:
+    """Its grey in a print without colour, from 0 for black to 1 for white (Rec. 601 luma)."""
+    red, green, blue = bytes.fromhex(shade[1:])
+    return (0.299 * red + 0.587 * green + 0.114 * blue) / 255
+
+
+def with_lightness(base: str, wanted: float) -> str:
+    """`base` mixed with black or white."""
+    own = lightness(base)
+    if wanted < own:
+        return blend(base, "#000000", 1 - wanted / own)
+    return blend(base, WHITE, (wanted - own) / (1 - own))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,7 +11,7 @@ from anova_report.explain.figures.lettering import Block
 from anova_report.explain.figures.palette import GREY
 from anova_report.explain.figures.sheet import Align, Box, Floats, Pen, Sheet
 
-LEADER = Pen(GREY, 0.4)
+_LEADER = Pen(GREY, 0.4)
 
 _ANGLES = np.arange(16) * np.pi / 8
 _REACHES = np.array([4.0, 7.0, 13.0, 20.0, 30.0, 44.0, 62.0, 85.0])
@@ -18,6 +19,14 @@ _DIRECTIONS = np.tile(np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)]), (len(
 _DISTANCES = np.repeat(_REACHES, len(_ANGLES))
 # Further away than this, a label is tied to its point by a line.
 _NEAR = 8.0
+_THROUGH_TEXT = 200.0
+
+
+class _Place(NamedTuple):
+    cost: float
+    box: Box
+    side: float
+    leader: Floats | None
 
 
 @dataclass
@@ -46,26 +55,44 @@ class Labeller:
         samples = np.column_stack([np.interp(stops, along, x), np.interp(stops, along, y)])
         self.avoid_points(samples, weight)
 
-    def write(self, block: Block, point: ArrayLike, towards: ArrayLike = (1, 0)) -> None:
-        """Put `block` by `point`, if possible on the side `towards`. With no room it is left out."""
+    def write(self, block: Block, points: ArrayLike, towards: ArrayLike = (1, 0)) -> None:
+        """Put `block` by one of `points`, if possible the first and on the side `towards`.
+
+        With no room anywhere it is left out.
+        """
         if not block.lines:
             return
-        anchors = np.asarray(point) + _DIRECTIONS * _DISTANCES[:, None]
+        places = (self._best_place(block, point, towards) for point in np.reshape(points, (-1, 2)))
+        _, best = min(enumerate(places), key=lambda pair: pair[1].cost + 3 * pair[0])
+        if np.isinf(best.cost):
+            return
+        self._write_in(block, best.box, best.side)
+        if best.leader is not None:
+            self.sheet.lines([best.leader], _LEADER)
+            self.avoid_line(best.leader, _THROUGH_TEXT)
+
+    def _best_place(self, block: Block, point: Floats, towards: ArrayLike) -> _Place:
+        anchors = point + _DIRECTIONS * _DISTANCES[:, None]
         half = np.array([block.width, block.height]) / 2
         # The label touches its anchor with the corner or edge that faces the point.
         centres = anchors + half * np.clip(2 * _DIRECTIONS, -1, 1)
         low, high = centres - half, centres + half
         costs = _DISTANCES - 6 * _DIRECTIONS @ towards + self._covered(low, high)
+        costs += _THROUGH_TEXT * self._crossings(point)
         costs[~self._is_free(low, high)] = np.inf
         best = int(np.argmin(costs))
-        if np.isinf(costs[best]):
-            return
-        box = Box(*low[best], *high[best])
-        self._write_in(block, box, _DIRECTIONS[best, 0])
-        if _DISTANCES[best] > _NEAR:
-            leader = [point + 3 * _DIRECTIONS[best], anchors[best]]
-            self.sheet.lines([leader], LEADER)
-            self.avoid_line(leader, 20)
+        leader = np.array([point + 3 * _DIRECTIONS[best], anchors[best]])
+        box, side = Box(*low[best], *high[best]), _DIRECTIONS[best, 0]
+        return _Place(costs[best], box, side, leader if _DISTANCES[best] > _NEAR else None)
+
+    def _crossings(self, point: Floats) -> Floats:
+        """For each place, how many of the boxes taken its leader would run through."""
+        along = np.linspace(_REACHES[0], _DISTANCES, 16).T
+        stops = point + _DIRECTIONS[:, None] * along[..., None]
+        crossings = np.zeros(len(_DISTANCES))
+        for box in self.taken:
+            crossings += ((stops > box[:2]) & (stops < box[2:])).all(axis=2).any(axis=1)
+        return crossings
 
     def _write_in(self, block: Block, box: Box, side: float) -> None:
         places: tuple[tuple[float, Align], ...] = (
@@ -75,7 +102,7 @@ class Labeller:
         )
         x, align = places[1 + round(side)]
         self.sheet.write(block, x, box.top, align, "start")
-        self.taken.append(Box(box.left - 3, box.top, box.right + 3, box.bottom))
+        self.taken.append(Box(box.left - 5, box.top, box.right + 5, box.bottom))
 
     def _covered(self, low: Floats, high: Floats) -> Floats:
         near = (self._obstacles >= low.min(axis=0)) & (self._obstacles <= high.max(axis=0))

@@ -16,11 +16,11 @@ from anova_report.explain.figures.angles import (
 )
 from anova_report.explain.figures.lettering import AXIS, NOTE, TITLE, wrap
 from anova_report.explain.figures.markers import markers
-from anova_report.explain.figures.palette import GREY, INK, MUTED, blend, colour
+from anova_report.explain.figures.palette import GREY, INK, MUTED, colour, lightness, with_lightness
 from anova_report.explain.figures.placement import Labeller
 from anova_report.explain.figures.sheet import WIDTH, Box, Floats, Pen, Sheet
 
-_WIDEST, _TALLEST = 260.0, 150.0
+_WIDEST, _TALLEST = 250.0, 135.0
 _LABEL_WIDTH = 96.0
 # The predictors' arrows, against a fitted vector of length 1.
 _REACH = 1.25
@@ -83,11 +83,13 @@ def _write_labels(
     labeller: Labeller, chart: Plane, tips: Floats, feet: Floats, fitted: Floats
 ) -> None:
     # Darkened, since the lighter colours are too faint for small text.
-    inks = [blend(colour(index), INK, 0.3) for index in chart.colours]
+    inks = [with_lightness(ink, min(lightness(ink), 0.42)) for ink in map(colour, chart.colours)]
     for text, tip, ink in zip(chart.labels, tips, inks, strict=True):
         labeller.write(wrap(text, replace(TITLE, colour=ink), _LABEL_WIDTH, 4), tip, unit(tip))
-    labeller.write(wrap(chart.fitted_label, AXIS, _LABEL_WIDTH, 4), fitted, unit(fitted))
     outsides = -left_of(tips[0]), left_of(tips[1])
     for text, foot, ink, outside in zip(chart.projection_labels, feet, inks, outsides, strict=True):
+        stops = np.outer([1, 0.6, 0.3], foot)
         away = unit(foot - fitted) if length(foot - fitted) > 12 else outside
-        labeller.write(wrap(text, replace(AXIS, colour=ink), 1.3 * _LABEL_WIDTH, 4), foot, away)
+        labeller.write(wrap(text, replace(AXIS, colour=ink), 1.3 * _LABEL_WIDTH, 4), stops, away)
+    stops = np.outer([1, 0.6, 0.35], fitted)
+    labeller.write(wrap(chart.fitted_label, AXIS, _LABEL_WIDTH, 4), stops, 3 * unit(fitted))

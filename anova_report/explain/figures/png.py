@@ -38,7 +38,7 @@ def _outline(text: Text) -> Path:
         font = font_manager.FontProperties(fname=file)
         vertices, codes = text_to_path.get_text_path(font, run, ismath=False)
         if len(vertices):
-            pieces.append(Path(np.asarray(vertices) + (cursor, 0), codes))
+            pieces.append(Path(np.add(vertices, (cursor, 0)), codes))
         cursor += _advance(file, run)
     size = text.style.size / text_to_path.FONT_SCALE
     placed = Affine2D().translate(-cursor * SHARE_BEFORE[text.align], 0).scale(size, -size)
@@ -71,12 +71,8 @@ def _advance(file: pathlib.Path, run: str) -> float:
 
 
 def _system_font(character: str) -> pathlib.Path | None:
-    files = (file for file in _system_files() if _has(file, character))
+    files = (file for file in _system_files() if ord(character) in _characters(file))
     return next(files, None)
-
-
-def _has(file: pathlib.Path, character: str) -> bool:
-    return ord(character) in _characters(file)
 
 
 @cache

@@ -10,7 +10,7 @@ from anova_report.explain.figures import paths
 from anova_report.explain.figures.axes import OVERHANG, RULE, TICK, HorizontalAxis, VerticalAxis
 from anova_report.explain.figures.lettering import AXIS, SMALL, Block, longest_word, wrap
 from anova_report.explain.figures.markers import KINDS, markers
-from anova_report.explain.figures.palette import GREY, INK, WHITE, blend, colour
+from anova_report.explain.figures.palette import GREY, WHITE, colour, with_lightness
 from anova_report.explain.figures.placement import spread
 from anova_report.explain.figures.scales import Scale, limits
 from anova_report.explain.figures.sheet import WIDTH, Floats, Pen, Sheet
@@ -52,8 +52,7 @@ def _shade(chart: Profiles, number: int) -> str:
     base = colour(chart.colour)
     if len(chart.lines) == 1:
         return base
-    step = number / (len(chart.lines) - 1)
-    return blend(base, INK, 0.5 - step) if step < 0.5 else blend(base, WHITE, 0.8 * (step - 0.5))
+    return with_lightness(base, 0.2 + 0.42 * number / (len(chart.lines) - 1))
 
 
 def _draw_marker(sheet: Sheet, chart: Profiles, number: int, centres: Floats) -> None:
@@ -105,15 +104,23 @@ def _draw_names(
     right: float,
     height: float,
 ) -> None:
+    """Beside the lines' ends, or if those crowd, in a column with leaders and markers."""
     named = {number: end for number, end in enumerate(ends) if end is not None}
     named = {number: end for number, end in named.items() if names[number].lines}
     heights = [names[number].height + 2 for number in named]
     places = spread([end[1] for end in named.values()], heights, 0, height)
+    rightmost = max((end[0] for end in named.values()), default=right)
+    crowded = any(
+        abs(place - y) > 4 or x < rightmost - 20
+        for (x, y), place in zip(named.values(), places, strict=True)
+    )
     for (number, (x, y)), place in zip(named.items(), places, strict=True):
-        sheet.lines([[(min(x + 4, right), y), (right, y), (right + _LEAD - 11, place)]], _LEADER)
-        if len(chart.lines) > 1:
+        if crowded:
+            leader = [(min(x + 4, right), y), (right, y), (right + _LEAD - 11, place)]
+            sheet.lines([leader], _LEADER)
             _draw_marker(sheet, chart, number, np.array([right + _LEAD - 6.5, place]))
-        sheet.write(names[number], right + _LEAD, place)
+        sheet.write(names[number], right + _LEAD if crowded else rightmost + 7, place)
+    sheet.clear_behind(sheet.texts)
 
 
 def _draw_categories(sheet: Sheet, chart: Profiles, across: Scale, y: float) -> None:

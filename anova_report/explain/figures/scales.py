@@ -33,7 +33,7 @@ class Scale:
     def positions(self, values: ArrayLike) -> Floats:
         """An infinite value goes to the end of the scale, and NaN stays NaN."""
         shares = (np.asarray(values, dtype=float) - self.low) / (self.high - self.low)
-        return self.start + np.clip(shares, 0, 1) * (self.end - self.start)
+        return np.asarray(self.start + np.clip(shares, 0, 1) * (self.end - self.start))
 
 
 def limits(*values: ArrayLike, margin: float = 0.05) -> tuple[float, float]:

@@ -4,6 +4,7 @@ import numpy as np
 
 from anova_report.explain.charts import Panel, Scatter
 from anova_report.explain.figures import paths
+from anova_report.explain.figures.angles import length
 from anova_report.explain.figures.axes import OVERHANG, HorizontalAxis, VerticalAxis
 from anova_report.explain.figures.lettering import SMALL, TITLE, wrap
 from anova_report.explain.figures.markers import markers
@@ -40,7 +41,9 @@ def lay_out(chart: Scatter) -> Sheet:
 def _draw_panel(sheet: Sheet, panel: Panel, cell: Box) -> Box:
     """Returns the area inside the axes."""
     x_limits = limits(panel.x, paths.x_values(panel.lines), [mark.x for mark in panel.marks])
-    y_limits = limits(panel.y, paths.y_values(panel.lines), [mark.y for mark in panel.marks])
+    y_limits = limits(
+        panel.y, paths.y_values(panel.lines), [mark.y for mark in panel.marks], margin=0.07
+    )
     up = Scale(*y_limits, cell.bottom, cell.top)
     y_axis = VerticalAxis.fitted(up, panel.y_axis)
     plot = Box(cell.left + y_axis.width, cell.top, cell.right - OVERHANG, cell.bottom)
@@ -50,7 +53,7 @@ def _draw_panel(sheet: Sheet, panel: Panel, cell: Box) -> Box:
     dots = _dots(panel, across, up)
     if len(dots.centres):
         sheet.shapes.append(Raster(plot, (dots,)))
-        labeller.avoid_points(dots.centres[:: 1 + len(dots.centres) // _SAMPLE], 2)
+        labeller.avoid_points(dots.centres[:: 1 + len(dots.centres) // _SAMPLE], 4)
     ends = _draw_lines(labeller, panel, across, up)
     _draw_labels(labeller, _draw_rings(labeller, panel, across, up) + ends)
     y_axis.draw(sheet, plot.left)
@@ -83,22 +86,46 @@ def _draw_lines(labeller: Labeller, panel: Panel, across: Scale, up: Scale) -> _
         sheet.lines(runs, Pen(MUTED, 0.7, dashes=paths.DASHES) if line.dashed else Pen(INK, 1.1))
         for run in runs:
             labeller.avoid_line(run, 3)
-        labels += [(line.label, run[-1]) for run in runs[-1:]]
+        labels += [(line.label, _stops(run)) for run in runs[-1:]]
     return labels
+
+
+def _stops(run: Floats) -> Floats:
+    """Where a line may be named: best at its end, else at its start or part of the way along."""
+    steps = np.arange(len(run))
+    stops = steps[-1] * np.array([1, 0, 0.8, 0.2])
+    return np.column_stack([np.interp(stops, steps, values) for values in run.T])
 
 
 def _draw_rings(labeller: Labeller, panel: Panel, across: Scale, up: Scale) -> _Labels:
     marks = [mark for mark in panel.marks if np.isfinite([mark.x, mark.y]).all()]
-    labels = [(mark.label, np.array([across.at(mark.x), up.at(mark.y)])) for mark in marks]
-    rings = markers([point for _, point in labels], _RING)
+    centres = [np.array([across.at(mark.x), up.at(mark.y)]) for mark in marks]
+    rings = markers(centres, _RING)
+    # A named row need not be among the points, which may be a sample.
+    labeller.sheet.polygons(markers(centres, 1.3), Pen(fill=colour(panel.colour)))
     labeller.sheet.polygons(rings, Pen(INK, 0.6))
     labeller.taken += [Box.around(ring).padded(-0.5) for ring in rings]
-    return labels
+    # A label that brushed another ring could be read as that one's.
+    labeller.avoid_points(markers(centres, 2 * _RING), 1)
+    return _merged([(mark.label, centre) for mark, centre in zip(marks, centres, strict=True)])
+
+
+def _merged(labels: _Labels) -> _Labels:
+    """Rings that overlap share one label, as no leader could tell them apart."""
+    merged: _Labels = []
+    for text, point in labels:
+        for index, (names, first) in enumerate(merged):
+            if length(point - first) < 1.5 * _RING:
+                merged[index] = f"{names}, {text}", first
+                break
+        else:
+            merged.append((text, point))
+    return merged
 
 
 def _draw_labels(labeller: Labeller, labels: _Labels) -> None:
     sheet = labeller.sheet
     written = len(sheet.texts)
     for text, point in labels:
-        labeller.write(wrap(text, SMALL, 0.6 * labeller.bounds.width), point)
+        labeller.write(wrap(text, SMALL, 0.7 * labeller.bounds.width), point)
     sheet.clear_behind(sheet.texts[written:], opacity=0.7)

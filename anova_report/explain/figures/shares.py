@@ -51,14 +51,13 @@ def lay_out(chart: Shares) -> Sheet:
 
 
 def _axis(chart: Shares, rows: Rows, values: list[Block], few: bool) -> HorizontalAxis:
-    """Runs on past the longest bar, far enough to hold the words at its end."""
+    """Stops short of the right edge, to leave room for the words at the end of a bar."""
     low, high = limits([0], [(row.first, row.average, row.last) for row in chart.rows], margin=0)
     words = max((value.width for value in values), default=0.0) + _GAP
     if few:
         words += _NAMES[1].width + _GAP
-    length = WIDTH - OVERHANG - rows.left
-    high = low + (high - low) * length / (length - words)
-    return HorizontalAxis.fitted(Scale(low, high, rows.left, rows.left + length), chart.axis)
+    scale = Scale(low, high + (high - low) / 25, rows.left, WIDTH - max(words, OVERHANG))
+    return HorizontalAxis.fitted(scale, chart.axis)
 
 
 def _bars(row: ShareRow, scale: Scale, y: float, pitch: float, few: bool) -> list[Box]:
@@ -83,9 +82,17 @@ def _write_values(sheet: Sheet, bars: list[list[Box]], values: list[Block], few:
         end = max(first.right, average.right, last.right) if squeezed else average.right
         sheet.write(value, end + _GAP, average.centre[1])
     if few and bars:
-        for box, name, skip in zip(bars[0], _NAMES, (0, values[0].width + 2.5, 0), strict=True):
+        row = _row_to_name(bars)
+        skips = (0, values[row].width + 2.5, 0)
+        for box, name, skip in zip(bars[row], _NAMES, skips, strict=True):
             sheet.write(name, box.right + _GAP + skip, box.centre[1])
     sheet.clear_behind(sheet.texts)
+
+
+def _row_to_name(bars: list[list[Box]]) -> int:
+    """The first whose three bars are all long enough to recognise."""
+    visible = (row for row, boxes in enumerate(bars) if all(box.width > 8 for box in boxes))
+    return next(visible, 0)
 
 
 def _draw_key(sheet: Sheet, x: float) -> None:

@@ -15,9 +15,9 @@ _DOTS_PER_INCH = 240
 
 def svg(sheet: Sheet, box: Box) -> bytes:
     body = io.StringIO()
-    renderer = RendererSVG(box.width, box.height, body)
+    renderer = RendererSVG(box.width, box.height, body)  # type: ignore[no-untyped-call]
     # matplotlib opens with a prologue, a date and a `*` style rule that would restyle the page.
-    renderer.writer.flush()
+    renderer.writer.flush()  # type: ignore[no-untyped-call]
     body.seek(0)
     body.truncate()
     painter = Painter(renderer, box)
@@ -49,7 +49,7 @@ def _image(raster: Raster, box: Box) -> str:
     return (
         f'<image x="{x:.2f}" y="{y:.2f}" width="{width:.2f}" height="{height:.2f}"'
         ' image-rendering="optimizeQuality"'
-        f' href="data:image/png;base64,{base64.b64encode(bitmap.png()).decode()}"/>\n'
+        f' href="data:image/png;base64,{base64.b64encode(bitmap.png(colours=128)).decode()}"/>\n'
     )
 
 

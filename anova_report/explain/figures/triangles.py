@@ -6,18 +6,17 @@ import numpy as np
 
 from anova_report.explain.charts import Triangle, Triangles
 from anova_report.explain.figures.angles import arc, left_of, length, square
-from anova_report.explain.figures.lettering import AXIS, NOTE, TITLE, wrap
+from anova_report.explain.figures.lettering import AXIS, NOTE, TITLE, longest_word, wrap
 from anova_report.explain.figures.markers import markers
 from anova_report.explain.figures.palette import FAINT, GREY, INK, MUTED, WHITE, blend
 from anova_report.explain.figures.placement import Labeller
 from anova_report.explain.figures.sheet import WIDTH, Box, Floats, Pen, Sheet, abreast
 
-# The width of a cell, and the most width and height of the triangle in it, by cells in a row.
-_SIZES = {
-    1: (WIDTH, 270.0, 110.0),
-    2: (WIDTH / 2 - 6, 150.0, 90.0),
-    3: (WIDTH / 3 - 6, 112.0, 80.0),
-}
+# The most width and height of a triangle, and the width of its labels, by triangles in a row.
+_SIZES = {1: (270.0, 110.0, 130.0), 2: (170.0, 90.0, 75.0), 3: (125.0, 80.0, 56.0)}
+_GUTTER = 12.0
+# Triangles shrink by these steps until their labels fit beside them.
+_SHRINKING = (1.0, 0.9, 0.8, 0.7, 0.6)
 _TOTAL = Pen(INK, 0.8)
 _MODEL = Pen(INK, 2.0)
 _RESIDUAL = Pen(GREY, 1.4, dashes=(4, 2))
@@ -25,19 +24,27 @@ _RESIDUAL = Pen(GREY, 1.4, dashes=(4, 2))
 
 def lay_out(chart: Triangles) -> Sheet:
     columns = abreast(len(chart.triangles))
-    width, widest, tallest = _SIZES[columns]
-    corners = [_corners(triangle) for triangle in chart.triangles]
-    extents = [Box.around(points) for points in corners]
-    size = max((max(box.width / widest, box.height / tallest) for box in extents), default=0)
-    cells = [
-        _draw_triangle(triangle, points / (size or 1), width)
-        for triangle, points in zip(chart.triangles, corners, strict=True)
-    ]
+    width = (WIDTH - _GUTTER * (columns - 1)) / columns
+    cells = _cells(chart.triangles, width, columns)
     sheet = Sheet()
     for start in range(0, len(cells), columns):
         row = slice(start, start + columns)
-        _paste_row(sheet, chart.triangles[row], cells[row], width, WIDTH / columns)
+        _paste_row(sheet, chart.triangles[row], cells[row], width)
     return sheet
+
+
+def _cells(triangles: tuple[Triangle, ...], width: float, columns: int) -> list[Sheet]:
+    """Each triangle on a sheet no wider than `width`, all on the largest scale that allows it."""
+    widest, tallest, label_width = _SIZES[columns]
+    extents = [Box.around(_corners(triangle)) for triangle in triangles]
+    size = max((max(box.width / widest, box.height / tallest) for box in extents), default=0) or 1
+    for shrink in _SHRINKING:
+        # On the last try, labels have to make do with the room that there is.
+        room = width if shrink == _SHRINKING[-1] else 2 * width
+        cells = [_draw_triangle(one, shrink / size, room, label_width) for one in triangles]
+        if all(cell.box.width <= width for cell in cells):
+            break
+    return cells
 
 
 def _corners(triangle: Triangle) -> Floats:
@@ -50,40 +57,47 @@ def _corners(triangle: Triangle) -> Floats:
 
 
 def _paste_row(
-    sheet: Sheet, triangles: tuple[Triangle, ...], cells: list[Sheet], width: float, stride: float
+    sheet: Sheet, triangles: tuple[Triangle, ...], cells: list[Sheet], width: float
 ) -> None:
     """Titles are level with each other, and so are the bases."""
     top = sheet.box.bottom + 12
     titles = [wrap(triangle.title, TITLE, width) for triangle in triangles]
     base = top + max(title.height for title in titles) + 5 - min(cell.box.top for cell in cells)
     for column, (title, cell) in enumerate(zip(titles, cells, strict=True)):
-        sheet.write(title, column * stride, top, "middle", "start")
-        sheet.paste(cell, column * stride, base)
+        middle = column * (width + _GUTTER)
+        sheet.write(title, middle, top, "middle", "start")
+        sheet.paste(cell, middle - cell.box.centre[0], base)
 
 
-def _draw_triangle(triangle: Triangle, corners: Floats, width: float) -> Sheet:
-    """Centred on x = 0, with its base on y = 0."""
-    corners = corners - (Box.around(corners).centre[0], 0)
+def _draw_triangle(triangle: Triangle, scale: float, room: float, label_width: float) -> Sheet:
+    """With its base on y = 0."""
+    corners = scale * _corners(triangle)
     start, end, apex = corners
+    middle = Box.around(corners).centre[0]
     sheet = Sheet()
-    labeller = Labeller(sheet, Box(-width / 2, apex[1] - 70, width / 2, 45))
+    labeller = Labeller(sheet, Box(middle - room / 2, apex[1] - 90, middle + room / 2, 60))
     sheet.polygons([corners], Pen(fill=blend(FAINT, WHITE, 0.45)))
     _draw_angle(sheet, corners, triangle.right_angled)
     for side, pen in (([start, end], _TOTAL), ([apex, end], _RESIDUAL), ([start, apex], _MODEL)):
-        sheet.lines([side], pen)
-        labeller.avoid_line(side, 40)
+        if length(side[1] - side[0]) > 0:
+            sheet.lines([side], pen)
+            labeller.avoid_line(side, 40)
     sheet.polygons(markers(corners, 1.5), Pen(fill=INK))
-
-    labeller.write(wrap(triangle.total_text, AXIS, width), (start + end) / 2, (0, 1))
-    sides = [(triangle.model_text, start, apex), (triangle.residual_text, apex, end)]
-    # The shorter side has fewer places for its label, so it chooses first.
-    for text, one, other in sorted(sides, key=lambda side: length(side[2] - side[1])):
-        middle, outwards = (one + other) / 2, left_of(other - one)
-        room = width / 2 - math.copysign(1, outwards[0]) * middle[0] - 6
-        block = wrap(text, AXIS, min(max(room, 46), 130), 4)
-        labeller.write(block, middle, outwards)
-    labeller.write(wrap(triangle.angle_text, NOTE, 0.6 * width), apex, (0, -1))
+    _write_labels(labeller, triangle, corners, label_width)
     return sheet
+
+
+def _write_labels(labeller: Labeller, triangle: Triangle, corners: Floats, width: float) -> None:
+    start, end, apex = corners
+    labeller.write(wrap(triangle.total_text, AXIS, 2.2 * width), (start + end) / 2, (0, 1))
+    labeller.write(wrap(triangle.angle_text, NOTE, 1.5 * width), apex, (0, -1))
+    sides = ((triangle.model_text, start, apex, -1), (triangle.residual_text, apex, end, 1))
+    for text, one, other, side in sides:
+        # A side too short to have a direction is labelled at its own end of the base.
+        outwards = left_of(other - one) if length(other - one) > 2 else np.array([side, 0])
+        block = wrap(text, AXIS, max(width, min(longest_word(text, AXIS), 1.5 * width)), 4)
+        stops = [one + share * (other - one) for share in (0.5, 0.35, 0.65)]
+        labeller.write(block, stops, 2 * outwards)
 
 
 def _draw_angle(sheet: Sheet, corners: Floats, right_angled: bool) -> None:
