@@ -35,6 +35,7 @@ def _opening(box: Box) -> str:
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}pt" height="{height}pt"'
         f' viewBox="0 0 {width} {height}" stroke-linejoin="round"'
+        ' text-rendering="geometricPrecision"'
         f" font-family=\"'{FAMILY}',sans-serif\">\n"
     )
 

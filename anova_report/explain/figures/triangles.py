@@ -6,7 +6,7 @@ import numpy as np
 
 from anova_report.explain.charts import Triangle, Triangles
 from anova_report.explain.figures.angles import arc, left_of, length, square
-from anova_report.explain.figures.lettering import AXIS, NOTE, TITLE, longest_word, wrap
+from anova_report.explain.figures.lettering import AXIS, NOTE, TITLE, Block, longest_word, wrap
 from anova_report.explain.figures.markers import markers
 from anova_report.explain.figures.palette import FAINT, GREY, INK, MUTED, WHITE, blend
 from anova_report.explain.figures.placement import Labeller
@@ -15,6 +15,7 @@ from anova_report.explain.figures.sheet import WIDTH, Box, Floats, Pen, Sheet, a
 # The most width and height of a triangle, and the width of its labels, by triangles in a row.
 _SIZES = {1: (270.0, 110.0, 130.0), 2: (170.0, 90.0, 75.0), 3: (125.0, 80.0, 56.0)}
 _GUTTER = 12.0
+_SMALL = 45.0
 # Triangles shrink by these steps until their labels fit beside them.
 _SHRINKING = (1.0, 0.9, 0.8, 0.7, 0.6)
 _TOTAL = Pen(INK, 0.8)
@@ -90,14 +91,26 @@ def _draw_triangle(triangle: Triangle, scale: float, room: float, label_width: f
 def _write_labels(labeller: Labeller, triangle: Triangle, corners: Floats, width: float) -> None:
     start, end, apex = corners
     labeller.write(wrap(triangle.total_text, AXIS, 2.2 * width), (start + end) / 2, (0, 1))
-    labeller.write(wrap(triangle.angle_text, NOTE, 1.5 * width), apex, (0, -1))
-    sides = ((triangle.model_text, start, apex, -1), (triangle.residual_text, apex, end, 1))
-    for text, one, other, side in sides:
-        # A side too short to have a direction is labelled at its own end of the base.
-        outwards = left_of(other - one) if length(other - one) > 2 else np.array([side, 0])
-        block = wrap(text, AXIS, max(width, min(longest_word(text, AXIS), 1.5 * width)), 4)
-        stops = [one + share * (other - one) for share in (0.5, 0.35, 0.65)]
-        labeller.write(block, stops, 2 * outwards)
+    labels = [
+        _side_label(triangle.model_text, start, apex, -1, width),
+        _side_label(triangle.residual_text, apex, end, 1, width),
+    ]
+    angle = wrap(triangle.angle_text, NOTE, 1.5 * width), apex, np.array([0.0, -1.0])
+    # The angle has first choice, unless the triangle is so small that it would block the sides.
+    labels.insert(0 if Box.around(corners).width > _SMALL else 2, angle)
+    for label in labels:
+        labeller.write(*label)
+
+
+def _side_label(
+    text: str, start: Floats, end: Floats, side: int, width: float
+) -> tuple[Block, Floats, Floats]:
+    """The label, the points it may stand by, and the direction it should lie in."""
+    # A side too short to have a direction is labelled at its own end of the base.
+    outwards = left_of(end - start) if length(end - start) > 2 else np.array([side, 0.0])
+    block = wrap(text, AXIS, max(width, min(longest_word(text, AXIS), 1.5 * width)), 4)
+    stops = np.array([start + share * (end - start) for share in (0.5, 0.35, 0.65)])
+    return block, stops, 2 * outwards
 
 
 def _draw_angle(sheet: Sheet, corners: Floats, right_angled: bool) -> None:

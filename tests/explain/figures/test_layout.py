@@ -1,7 +1,7 @@
 """Nothing is cut off and nothing overlaps."""
 
 import io
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 import PIL.Image
@@ -20,6 +20,18 @@ def overlaps(sheet):
         for (first, one), (second, other) in combinations(boxes, 2)
         if min(one.right, other.right) > max(one.left, other.left)
         and min(one.bottom, other.bottom) > max(one.top, other.top)
+    ]
+
+
+def struck_through(sheet):
+    strokes = [part for shape in sheet.shapes if shape.pen.stroke for part in shape.parts]
+    segments = (segment for part in strokes for segment in pairwise(part))
+    ink = np.concatenate([np.linspace(start, end, 100) for start, end in segments])
+    boxes = {text: text.box.padded(-0.5) for text in sheet.texts}
+    return [
+        text.content
+        for text, box in boxes.items()
+        if ((ink > box[:2]) & (ink < box[2:])).all(1).any()
     ]
 
 
@@ -79,12 +91,15 @@ def test_a_plane_is_fully_labelled_wherever_the_fit_lies(angle):
         fitted = (np.cos(bearing), np.sin(bearing))
         chart = gallery.plane(angle, fitted, tuple(gallery.long_labels(2)))
         texts = (*chart.labels, *chart.projection_labels, chart.fitted_label, chart.angle_text)
-        check_says(check_fits(chart), texts)
+        sheet = check_fits(chart)
+        check_says(sheet, texts)
+        assert struck_through(sheet) == []
 
 
 @pytest.mark.parametrize("name", [name for name in GALLERY if name.startswith("triangle")])
 def test_every_side_and_angle_is_labelled(name):
     sheet = lay_out(GALLERY[name])
+    assert struck_through(sheet) == []
     for one in GALLERY[name].triangles:
         check_says(sheet, (one.total_text, one.model_text, one.residual_text, one.angle_text))
 
