@@ -191,5 +191,6 @@ def _spelt(value: object) -> list[str]:
 
 def _comma_separated(texts: tuple[str, ...]) -> str:
     line = io.StringIO()
-    csv.writer(line).writerow(texts)
+    spaced = any(text.startswith(" ") for text in texts)
+    csv.writer(line, quoting=csv.QUOTE_ALL if spaced else csv.QUOTE_MINIMAL).writerow(texts)
     return line.getvalue().removesuffix("\r\n")
