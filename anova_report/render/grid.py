@@ -16,6 +16,7 @@ class Room:
 
     Words wrap to `narrowest` before type shrinks, and type shrinks to `smallest` times its size
     before the table splits. Spare room widens each column by up to `stretch`.
+    Words are given `bold` times their width, since heads and totals are heavier.
     """
 
     width: float
@@ -25,12 +26,20 @@ class Room:
     narrowest: float
     smallest: float = 1.0
     stretch: float = 0.0
+    bold: float = 1.0
 
 
 TABLE_POINTS = 8.5
 TEXT_POINTS = 6.5 * 72
 PAGE = Room(
-    TEXT_POINTS / TABLE_POINTS, ems, gutter=1.1, swatch=1.0, narrowest=9, smallest=0.84, stretch=9
+    TEXT_POINTS / TABLE_POINTS,
+    ems,
+    gutter=1.1,
+    swatch=1.0,
+    narrowest=9,
+    smallest=0.84,
+    stretch=9,
+    bold=1.06,
 )
 SCREEN = Room(inf, ems, gutter=0, swatch=0, narrowest=0)
 
@@ -47,8 +56,11 @@ class Entry:
 
 @dataclass(frozen=True)
 class Line:
+    """A row as it is set. The first total under a run of rows is `ruled` off from them."""
+
     role: str
     entries: tuple[Entry, ...]
+    ruled: bool
 
 
 @dataclass(frozen=True)
@@ -69,6 +81,11 @@ class Grid:
     lines: tuple[Line, ...]
     widths: tuple[float, ...]
     scale: float
+
+    @property
+    def short(self) -> bool:
+        """Whether it can move whole to the next page without leaving a hole."""
+        return len(self.lines) <= 12
 
 
 @dataclass(frozen=True)
@@ -104,29 +121,31 @@ def spans(heads: Sequence[Head]) -> tuple[Span, ...]:
 def _column(table: Table, index: int, room: Room) -> _Column:
     head = table.heads[index]
     cells = [row.cells[index] for row in table.rows if row.role != "heading"]
-    entries = _entries(cells, head.numeric, room.measure)
+    entries = _numbers(cells, room.measure) if head.numeric else _words(cells)
     widths = [_width(entry, room) for entry in entries]
     least = [
         min(width, room.narrowest) if entry.wrap else width
         for entry, width in zip(entries, widths, strict=True)
     ]
     sharing = sum(other.group == head.group for other in table.heads)
-    least += [min(_heading_width(word, room), room.narrowest) for word in head.text.split()]
+    least += [min(_words_width(word, room), room.narrowest) for word in head.text.split()]
     least += [
-        min(_heading_width(word, room), room.narrowest) / sharing for word in head.group.split()
+        min(_words_width(word, room), room.narrowest) / sharing for word in head.group.split()
     ]
     unbroken = max([1.0, *least, *widths])
-    whole = max(unbroken, _heading_width(head.text, room))
-    whole = max(whole, _heading_width(head.group, room) / sharing)
+    whole = max(unbroken, _words_width(head.text, room))
+    whole = max(whole, _words_width(head.group, room) / sharing)
     return _Column(head, entries, max([1.0, *least]), unbroken, whole)
 
 
-def _entries(cells: Sequence[Cell], numeric: bool, measure: Measure) -> tuple[Entry, ...]:
-    if not numeric:
-        return tuple(Entry(cell, (Piece(cell.text),), False, True) for cell in cells)
+def _words(cells: Sequence[Cell]) -> tuple[Entry, ...]:
+    return tuple(Entry(cell, (Piece(cell.text),), numeric=False, wrap=True) for cell in cells)
+
+
+def _numbers(cells: Sequence[Cell], measure: Measure) -> tuple[Entry, ...]:
     pieces = aligned([cell.text for cell in cells], measure)
     return tuple(
-        Entry(cell, parts, True, not is_number(cell.text))
+        Entry(cell, parts, numeric=True, wrap=not is_number(cell.text))
         for cell, parts in zip(cells, pieces, strict=True)
     )
 
@@ -134,13 +153,12 @@ def _entries(cells: Sequence[Cell], numeric: bool, measure: Measure) -> tuple[En
 def _width(entry: Entry, room: Room) -> float:
     swatch = 0.0 if entry.cell.colour is None else room.swatch
     if entry.wrap:
-        return swatch + _heading_width(entry.cell.text, room)
+        return swatch + _words_width(entry.cell.text, room)
     return swatch + sum(room.measure(piece.text) + piece.gap for piece in entry.pieces)
 
 
-def _heading_width(text: str, room: Room) -> float:
-    """Words may be set in the heavier weight, which is wider."""
-    return room.measure(text) * (1.06 if room.measure is ems else 1)
+def _words_width(text: str, room: Room) -> float:
+    return room.measure(text) * room.bold
 
 
 def _runs(first: _Column, others: Sequence[_Column], room: Room) -> Iterator[list[_Column]]:
@@ -162,16 +180,19 @@ def _fits(columns: Sequence[_Column], room: Room) -> bool:
 
 
 def _grid(table: Table, columns: Sequence[_Column], room: Room) -> Grid:
-    scale = min(1.0, room.width / _least_width(columns, room))
-    if room.smallest == 1:
-        scale = 1.0
+    scale = min(max(room.width / _least_width(columns, room), room.smallest), 1.0)
     heads = tuple(column.head for column in columns)
+    return Grid(heads, spans(heads), _lines(table, columns), _widths(columns, room, scale), scale)
+
+
+def _lines(table: Table, columns: Sequence[_Column]) -> tuple[Line, ...]:
     body = zip(*(column.entries for column in columns), strict=True)
-    lines = tuple(
-        Line(row.role, _entries(row.cells, False, ems) if row.role == "heading" else next(body))
-        for row in table.rows
-    )
-    return Grid(heads, spans(heads), lines, _widths(columns, room, scale), scale)
+    lines, above = [], ""
+    for row in table.rows:
+        entries = _words(row.cells) if row.role == "heading" else next(body)
+        lines.append(Line(row.role, entries, ruled=(above, row.role) == ("body", "total")))
+        above = row.role
+    return tuple(lines)
 
 
 def _widths(columns: Sequence[_Column], room: Room, scale: float) -> tuple[float, ...]:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
 
 from anova_report.errors import InputError
@@ -10,8 +11,11 @@ from anova_report.options import Options
 
 @dataclass(frozen=True)
 class Logo:
+    """`aspect` is its width over its height."""
+
     data: bytes
     media_type: str
+    aspect: float
 
 
 @dataclass(frozen=True)
@@ -50,27 +54,34 @@ def _logo(path: Path) -> Logo:
         raise InputError(
             f'The logo "{path}" cannot be read: {error.strerror}. Name a PNG, JPEG or SVG file.'
         ) from error
-    media_type = "image/svg+xml" if _is_svg(data) else _raster_type(path)
-    if media_type is None:
+    logo = _vector_logo(data) or _raster_logo(data)
+    if logo is None:
         raise InputError(f'The logo "{path}" is not a whole PNG, JPEG or SVG image. Name one.')
-    return Logo(data, media_type)
+    return logo
 
 
-def _is_svg(data: bytes) -> bool:
+def _vector_logo(data: bytes) -> Logo | None:
     from xml.etree import ElementTree
 
     try:
-        return ElementTree.fromstring(data).tag == "{http://www.w3.org/2000/svg}svg"
+        root = ElementTree.fromstring(data)
     except (ElementTree.ParseError, ValueError):
-        return False
+        return None
+    if root.tag != "{http://www.w3.org/2000/svg}svg":
+        return None
+    size = root.get("viewBox") or f"{root.get('width')} {root.get('height')}"
+    # An SVG that names no size is 300 by 150.
+    *_, width, height = 300.0, 150.0, *map(float, re.findall(r"\d*\.?\d+", size))
+    return Logo(data, "image/svg+xml", width / height) if width and height else None
 
 
-def _raster_type(path: Path) -> str | None:
+def _raster_logo(data: bytes) -> Logo | None:
     from PIL import Image
 
     try:
-        with Image.open(path, formats=["PNG", "JPEG"]) as image:
+        with Image.open(BytesIO(data), formats=["PNG", "JPEG"]) as image:
             image.load()
-            return "image/png" if image.format == "PNG" else "image/jpeg"
+            media_type = "image/png" if image.format == "PNG" else "image/jpeg"
+            return Logo(data, media_type, image.width / image.height)
     except (OSError, Image.DecompressionBombError):
         return None

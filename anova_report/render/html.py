@@ -4,9 +4,8 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from anova_report.explain.figures.typeface import FACES
 from anova_report.render.edition import Edition
-from anova_report.render.templating import data_url, page
+from anova_report.render.templating import FONT_ADDRESSES, data_url, page
 from anova_report.render.webfonts import web_font
 
 _FRAME = Markup(
@@ -25,10 +24,9 @@ def framed(edition: Edition) -> str:
 
 def _whole_page(edition: Edition) -> str:
     # The fonts depend on the page's characters, so they go in last.
-    markers = {face: f"typeface:{face.path.name}" for face in FACES}
-    text = page(edition, "screen", markers)
+    text = page(edition, "screen")
     characters = "".join(set(text))
-    for face, marker in markers.items():
+    for face, marker in FONT_ADDRESSES.items():
         address = data_url(web_font(face, characters), "font/woff")
         text = text.replace(f'url("{marker}")', f'url("{address}")', 1)
     return text

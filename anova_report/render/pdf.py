@@ -13,17 +13,15 @@ import weasyprint
 from weasyprint.urls import URLFetcher, URLFetcherResponse
 
 from anova_report.errors import AnovaReportError, InputError
-from anova_report.explain.figures.typeface import FACES
 from anova_report.render.edition import Edition
-from anova_report.render.templating import page
+from anova_report.render.templating import FONT_ADDRESSES, page
 
 _LOGGER = logging.getLogger(__name__)
-_FONTS = {face: f"typeface:{face.path.name}" for face in FACES}
 
 
 def files(edition: Edition, path: Path) -> dict[Path, bytes]:
     fetcher = _ClosedFetcher()
-    source = weasyprint.HTML(string=page(edition, "print", _FONTS), url_fetcher=fetcher)
+    source = weasyprint.HTML(string=page(edition, "print"), url_fetcher=fetcher)
     with _errors() as errors:
         pages = source.render()
         data = pages.write_pdf(pdf_variant="pdf/a-3a", attachments=[_results(edition)])
@@ -41,7 +39,7 @@ class _ClosedFetcher(URLFetcher):  # type: ignore[misc]
         self.refused: list[str] = []
 
     def fetch(self, url: str, headers: object = None) -> Any:
-        for face, address in _FONTS.items():
+        for face, address in FONT_ADDRESSES.items():
             if url == address:
                 return URLFetcherResponse(url, face.path.read_bytes())
         if url.startswith("data:"):

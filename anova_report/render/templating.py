@@ -1,4 +1,4 @@
-"""Fill the templates, which the HTML report and the PDF share."""
+"""Fill the templates, taking each from the user's folder if it is there."""
 
 import mimetypes
 import re
@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from functools import cache, partial
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 from urllib.parse import quote
 
 import jinja2
@@ -17,46 +17,52 @@ from markupsafe import Markup
 from anova_report.errors import InputError
 from anova_report.explain.document import Figure
 from anova_report.explain.figures import palette
-from anova_report.explain.figures.typeface import FAMILY, Face
+from anova_report.explain.figures.typeface import FACES, FAMILY
 from anova_report.render.edition import Edition
 from anova_report.render.grid import PAGE, SCREEN, grids
 
-Medium = Literal["screen", "print"]
+FONT_ADDRESSES = {face: f"typeface:{face.path.name}" for face in FACES}
 
 
-def page(edition: Edition, medium: Medium, fonts: Mapping[Face, str]) -> str:
-    """The report as HTML. `fonts` gives the address of each face."""
+def fill(name: str, edition: Edition, context: Mapping[str, object]) -> str:
+    """A template, given what every template knows and the context of its own format."""
     folder = edition.house.templates
     try:
-        template = _environment(folder).get_template("report.html")
-        return template.render(_context(edition, medium, fonts))
+        return _environment(folder).get_template(name).render({**_shared(edition), **context})
     except jinja2.TemplateError as error:
         if folder is None:
             raise
         raise InputError(_template_message(error, folder)) from error
 
 
+def page(edition: Edition, medium: Literal["screen", "print"]) -> str:
+    """The report as HTML, with the typeface at FONT_ADDRESSES."""
+    logo = edition.house.logo
+    context = {
+        "medium": medium,
+        "logo": logo and data_url(logo.data, logo.media_type),
+        "family": FAMILY,
+        "fonts": FONT_ADDRESSES,
+        "grids": partial(grids, room=PAGE if medium == "print" else SCREEN),
+        "image": partial(edition.image, kind="svg"),
+        "svg": partial(_svg, edition),
+        "asset": partial(_asset, edition.house.templates),
+    }
+    return fill("report.html", edition, context)
+
+
 def data_url(data: bytes, media_type: str) -> str:
     return f"data:{media_type};base64,{b64encode(data).decode()}"
 
 
-def _context(edition: Edition, medium: Medium, fonts: Mapping[Face, str]) -> dict[str, Any]:
-    house = edition.house
+def _shared(edition: Edition) -> dict[str, object]:
     return {
         "document": edition.outline.document,
         "outline": edition.outline,
         "results": edition.outline.document.results,
-        "medium": medium,
-        "paper": house.paper,
-        "accent": house.accent,
-        "tint": palette.blend(house.accent, palette.WHITE, 0.94),
-        "logo": house.logo and data_url(house.logo.data, house.logo.media_type),
-        "family": FAMILY,
-        "fonts": fonts,
-        "grids": partial(grids, room=PAGE if medium == "print" else SCREEN),
-        "image": partial(edition.image, kind="svg"),
-        "svg": partial(_svg, edition),
-        "asset": partial(_asset, house.templates),
+        "paper": edition.house.paper,
+        "accent": edition.house.accent,
+        "tint": palette.blend(edition.house.accent, palette.WHITE, 0.94),
     }
 
 

@@ -57,8 +57,8 @@ def _grid(grid: Grid) -> Iterator[str]:
     heads = [_wrapped(head.text, width) for head, width in zip(grid.heads, widths, strict=True)]
     yield from _side_by_side(_bottom_aligned(heads), widths, flush_right)
     yield rule
-    for previous, line in zip((None, *grid.lines), grid.lines, strict=False):
-        if previous and previous.role == "body" and line.role == "total":
+    for line in grid.lines:
+        if line.ruled:
             yield "╌" * len(rule)
         yield from _line(line, widths, flush_right)
     yield rule

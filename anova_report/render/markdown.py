@@ -1,0 +1,111 @@
+"""GitHub's Markdown, with each figure as a PNG file beside it."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from urllib.parse import quote
+
+from anova_report.explain.document import (
+    Block,
+    Cell,
+    Code,
+    Figure,
+    Head,
+    Heading,
+    Paragraph,
+    Row,
+    Table,
+)
+from anova_report.render.edition import Edition
+from anova_report.render.outline import Outline
+
+# "<" before a space, as in "< 0.001", can open no tag, and reads better unescaped.
+_INLINE_MARKUP = re.compile(r"[\\`*_\[\]|~$#&]|<(?! )")
+_BLOCK_MARKUP = re.compile(r"^(?=[>+=-])|(?:^\d+)(?=[.)](?: |$))")
+
+
+def files(edition: Edition, path: Path) -> dict[Path, bytes]:
+    outline = edition.outline
+    text = "\n\n".join(filter(None, _passages(outline, path)))
+    images = {
+        _image_path(outline, figure, path): edition.image(figure, "png").data
+        for figure in outline.figures
+    }
+    return {path: f"{text}\n".encode(), **images}
+
+
+def _passages(outline: Outline, path: Path) -> Iterator[str]:
+    document = outline.document
+    yield f"# {_escaped(document.title)}"
+    yield _escaped(document.subtitle)
+    yield _escaped(outline.byline)
+    yield "\n".join(f"- {_led(f'{name}:', value)}" for name, value in document.facts)
+    for section in document.sections:
+        yield f"## {_inline(outline.heading(section))}"
+        yield _emphasised(section.question, "*")
+        for block in section.blocks:
+            yield from _block(block, outline, path)
+
+
+def _block(block: Block, outline: Outline, path: Path) -> Iterator[str]:
+    match block:
+        case Paragraph(text, lead, role):
+            yield ("> " if role in ("alert", "note") else "") + _led(lead, text)
+        case Heading(text):
+            yield f"### {_inline(text)}"
+        case Code(text, language):
+            fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+            yield f"{fence}{language}\n{text}\n{fence}"
+        case Table():
+            yield _led(f"{outline.label(block)}.", block.caption)
+            yield _table(block)
+            yield _escaped(" ".join(block.notes))
+        case Figure():
+            yield f"![{_inline(block.alt)}]({quote(_image_path(outline, block, path).name)})"
+            yield _led(f"{outline.label(block)}.", block.caption)
+
+
+def _image_path(outline: Outline, figure: Figure, path: Path) -> Path:
+    return path.with_name(f"{path.stem}-{outline.anchor(figure)}.png")
+
+
+def _table(table: Table) -> str:
+    alignments = ["--:" if head.numeric else ":--" for head in table.heads]
+    rows = [_row(row, len(table.heads)) for row in table.rows]
+    return "\n".join(map(_line, [map(_head, table.heads), alignments, *rows]))
+
+
+def _line(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+def _head(head: Head) -> str:
+    """Markdown has one row of heads, so each names its group."""
+    return _inline(": ".join(filter(None, [head.group, head.text])))
+
+
+def _row(row: Row, count: int) -> list[str]:
+    first, *others = map(_cell, row.cells)
+    mark = {"body": "", "total": "**", "heading": "*"}[row.role] if first else ""
+    return [f"{mark}{first}{mark}", *others, *[""] * (count - len(row.cells))]
+
+
+def _cell(cell: Cell) -> str:
+    return f"[{_inline(cell.text)}]({quote(cell.link)})" if cell.link else _inline(cell.text)
+
+
+def _led(lead: str, text: str) -> str:
+    return f"{_emphasised(lead, '**')} {_inline(text)}" if lead.strip() else _escaped(text)
+
+
+def _emphasised(text: str, mark: str) -> str:
+    return f"{mark}{_inline(text)}{mark}" if text.strip() else ""
+
+
+def _escaped(text: str) -> str:
+    """Text that may start a line, where a dash or a numeral would open a list."""
+    return _BLOCK_MARKUP.sub(r"\g<0>\\", _inline(text), count=1)
+
+
+def _inline(text: str) -> str:
+    return _INLINE_MARKUP.sub(r"\\\g<0>", text.strip())

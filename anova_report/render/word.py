@@ -1,0 +1,144 @@
+"""A Word document with real styles, tables and figures, for those who will edit the report."""
+
+from io import BytesIO
+from pathlib import Path
+from urllib.parse import quote
+
+import docx
+from docx.document import Document as WordDocument
+from docx.opc.constants import RELATIONSHIP_TYPE
+from docx.opc.package import OpcPackage
+from docx.opc.part import Part
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls, qn
+from docx.oxml.xmlchemy import BaseOxmlElement
+from docx.shared import Inches, Mm, Pt
+from lxml import etree
+from markupsafe import Markup
+from PIL import Image
+
+from anova_report.explain.document import Figure
+from anova_report.render.edition import Edition
+from anova_report.render.grid import PAGE, TABLE_POINTS, TEXT_POINTS, grids
+from anova_report.render.house import Logo
+from anova_report.render.templating import fill
+
+_PAPERS = {"a4": (Mm(210), Mm(297)), "letter": (Inches(8.5), Inches(11))}
+_TALLEST_FIGURE = 7.8
+_LOGO_BOX = (1.8, 0.52)
+
+# Word 2016 and later draw this in place of the picture that it extends.
+_SVG_EXTENSION = (
+    f'<a:extLst {nsdecls("a", "r")}><a:ext uri="{{96DAC541-7B7A-43D3-8B79-37D633B846F1}}">'
+    '<svgBlip xmlns="http://schemas.microsoft.com/office/drawing/2016/SVG/main" r:embed=""/>'
+    "</a:ext></a:extLst>"
+)
+
+
+def files(edition: Edition, path: Path) -> dict[Path, bytes]:
+    word = docx.Document()
+    styles, body, header, footer = parse_xml(_content(word, edition))
+    _replace_children(word.styles.element, styles)
+    for element in list(body):
+        word.element.body.sectPr.addprevious(element)
+    _set_page(word, edition.house.paper, header, footer)
+    _set_properties(word, edition)
+    output = BytesIO()
+    word.save(output)
+    return {path: output.getvalue()}
+
+
+def _content(word: WordDocument, edition: Edition) -> str:
+    """One piece of XML for everything: python-docx takes far longer to build it cell by cell."""
+    logo = edition.house.logo
+    return fill(
+        "word.xml",
+        edition,
+        {
+            "grids": lambda table: grids(table, PAGE),
+            "table_points": TABLE_POINTS,
+            "picture": lambda figure: _figure(word, edition, figure),
+            "logo": logo and _logo(word, logo, len(edition.outline.figures) + 1),
+            "link": lambda to: word.part.relate_to(quote(to), RELATIONSHIP_TYPE.HYPERLINK, True),
+        },
+    )
+
+
+def _figure(word: WordDocument, edition: Edition, figure: Figure) -> Markup:
+    image = edition.image(figure, "png")
+    scale = min(1.0, _TALLEST_FIGURE / image.height)
+    size = (image.width * scale, image.height * scale)
+    number = [other.key for other in edition.outline.figures].index(figure.key) + 1
+    return _markup(_picture(word, image.data, size, figure.alt, number))
+
+
+def _logo(word: WordDocument, logo: Logo, number: int) -> Markup:
+    scale = min(_LOGO_BOX[0] / logo.aspect, _LOGO_BOX[1])
+    size = (logo.aspect * scale, scale)
+    if logo.media_type != "image/svg+xml":
+        return _markup(
+            _picture(word, _as_png(Image.open(BytesIO(logo.data))), size, "Logo", number)
+        )
+    picture = _picture(word, _as_png(Image.new("RGBA", (1, 1))), size, "Logo", number)
+    package: OpcPackage = word.part.package
+    part = Part(
+        package.next_partname("/word/media/logo%d.svg"), logo.media_type, logo.data, package
+    )
+    extension = parse_xml(_SVG_EXTENSION)
+    extension[0][0].set(qn("r:embed"), word.part.relate_to(part, RELATIONSHIP_TYPE.IMAGE))
+    picture.xpath(".//a:blip")[0].append(extension)
+    return _markup(picture)
+
+
+def _as_png(image: Image.Image) -> bytes:
+    """python-docx does not recognise every JPEG."""
+    output = BytesIO()
+    image.convert("RGBA").save(output, "PNG")
+    return output.getvalue()
+
+
+def _picture(
+    word: WordDocument, data: bytes, inches: tuple[float, float], alt: str, number: int
+) -> BaseOxmlElement:
+    picture = word.part.new_pic_inline(BytesIO(data), Inches(inches[0]), Inches(inches[1]))
+    picture.docPr.attrib.update({"id": str(number), "name": f"Picture {number}", "descr": alt})
+    return picture
+
+
+def _markup(element: BaseOxmlElement) -> Markup:
+    return Markup(etree.tostring(element, encoding="unicode"))
+
+
+def _replace_children(element: BaseOxmlElement, source: BaseOxmlElement) -> None:
+    element[:] = list(source)
+
+
+def _set_page(
+    word: WordDocument, paper: str, header: BaseOxmlElement, footer: BaseOxmlElement
+) -> None:
+    section = word.sections[0]
+    width, height = _PAPERS[paper]
+    section.page_width, section.page_height = width, height
+    section.left_margin = section.right_margin = Pt((width.pt - TEXT_POINTS) / 2)
+    section.top_margin = section.bottom_margin = Pt(62)
+    section.header_distance = section.footer_distance = Pt(32)
+    section.different_first_page_header_footer = True
+    _replace_children(section.header.part.element, header)
+    _replace_children(section.footer.part.element, footer)
+
+
+def _set_properties(word: WordDocument, edition: Edition) -> None:
+    """These also clear what python-docx's blank document says about itself."""
+    document, properties = edition.outline.document, word.core_properties
+    # python-docx refuses a property of more than 255 characters.
+    properties.title = document.title[:255]
+    properties.author = properties.last_modified_by = (document.author or "")[:255]
+    properties.comments = ""
+    properties.language = "en"
+    properties.created = properties.modified = edition.outline.created
+    for setting in word.settings.element.xpath('.//w:compatSetting[@w:name="compatibilityMode"]'):
+        setting.set(qn("w:val"), "15")
+    for relations in (word.part.package.rels, word.part.rels):
+        for key, relation in list(relations.items()):
+            if relation.reltype.endswith(("/thumbnail", "/stylesWithEffects")):
+                del relations[key]
