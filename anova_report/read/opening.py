@@ -1,75 +1,116 @@
-"""Open whatever the user calls data."""
+"""Open whatever the user calls data. Each format's library is imported only when it is needed."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from hashlib import sha256
-from os import PathLike
+import glob
+import os
+import sys
+from collections.abc import Mapping
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.csv
-
 from anova_report.errors import InputError, suggestion
 from anova_report.options import Options
-from anova_report.read.source import Batch, Codes, Column, Dataset, Request, Source
+from anova_report.read import frames, statistics_files
+from anova_report.read.databases import describe_url, is_url, open_query
+from anova_report.read.dataset import TableDataset
+from anova_report.read.source import Dataset
+from anova_report.read.table import Table
 
-
-@dataclass(frozen=True)
-class _Held:
-    batch: Batch
-
-    def batches(self) -> Iterator[Batch]:
-        yield self.batch
-
-
-@dataclass(frozen=True)
-class _Table:
-    table: Any
-    name: str
-    format: str | None
-    options: Options
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return tuple(self.table.column_names)
-
-    def read(self, request: Request) -> Source:
-        numbers, factors, columns = {}, {}, {}
-        for name in (*request.numbers, *request.factors, *request.either):
-            if name not in self.names:
-                raise InputError(f'No column "{name}". {suggestion(name, self.names, "columns")}')
-            values = self.table[name].combine_chunks()
-            numeric = pa.types.is_integer(values.type) or pa.types.is_floating(values.type)
-            if name in request.numbers and not numeric:
-                raise InputError(f'Column "{name}" must be numeric.')
-            if numeric and name not in (*request.factors, *self.options.factor):
-                numbers[name] = values.cast("float64", safe=False).to_numpy(zero_copy_only=False)
-                columns[name] = Column(name, "number")
-            else:
-                coded = values.cast("string").dictionary_encode()
-                levels = tuple(coded.dictionary.to_pylist())
-                factors[name] = Codes(coded.indices.fill_null(-1).to_numpy(), levels)
-                columns[name] = Column(name, "factor")
-        batch = Batch(np.arange(len(self.table)) + (2 if self.format else 1), numbers, factors)
-        digest = sha256(repr(batch).encode()).hexdigest
-        if self.format:
-            return Source(self.name, self.format, "line", columns, (_Held(batch),), digest)
-        return Source(self.name, None, "row", columns, (_Held(batch),), digest)
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_PARQUET = (".parquet", ".parq", ".pq")
+_UNREAD = (".json", ".jsonl", ".rds", ".rdata", ".rda", ".feather", ".arrow", ".pkl", ".xz")
 
 
 def open_data(data: object, options: Options) -> Dataset:
-    if isinstance(data, str | PathLike):
-        convert = pa.csv.ConvertOptions(strings_can_be_null=True, null_values=["", "NA"])
-        table = pa.csv.read_csv(data, convert_options=convert)
-        return _Table(table, describe(data), "CSV", options)
-    return _Table(pa.table(data), describe(data), None, options)
+    """Open a path ("-" is standard input), a database URL, or a table held in memory."""
+    if not isinstance(data, str | os.PathLike):
+        return TableDataset(frames.open_frame(data), options)
+    location = os.fspath(data)
+    if is_url(location):
+        return TableDataset(open_query(location, options), options)
+    path = Path(os.path.expanduser(location))  # noqa: PTH111 (pathlib raises for an unknown user)
+    if options.query:
+        raise InputError("--query needs a database URL as the data, such as sqlite:///sales.db.")
+    if path.suffix.lower() in _WORKBOOKS and path.is_file():
+        from anova_report.read.workbooks import Workbook
+
+        return Workbook(path, options)
+    try:
+        table = _open_path(path, options)
+    except PermissionError:
+        raise InputError(f"{path} cannot be opened: permission is denied.") from None
+    if options.sheet:
+        raise InputError(f"--sheet is for workbooks, and {table.name} is not one.")
+    return TableDataset(table, options)
 
 
 def from_arrays(columns: Mapping[str, Any], options: Options) -> Dataset:
-    return open_data(pa.table(dict(columns)), options)
+    """Open columns of equal length. They are matched by position, not by any index."""
+    return TableDataset(frames.open_arrays(columns), options)
 
 
 def describe(data: object) -> str:
-    return Path(data).name if isinstance(data, str | PathLike) else "a table in memory"
+    """A name for the data that is safe to print: no password and no folder."""
+    if not isinstance(data, str | os.PathLike):
+        return frames.NAME
+    location = str(os.fspath(data))
+    if is_url(location):
+        return describe_url(location)
+    return "standard input" if location == "-" else Path(location).absolute().name
+
+
+def _open_path(path: Path, options: Options) -> Table:
+    suffix = path.suffix.lower()
+    if str(path) != "-":
+        if path.is_dir() or not path.exists() or suffix in _PARQUET:
+            return _open_parquet(path)
+        if suffix in statistics_files.FORMATS:
+            return statistics_files.open_statistics_file(path, options.encoding)
+        if suffix in _UNREAD:
+            raise InputError(f"{suffix} files cannot be read. Save {path.name} as CSV or Parquet.")
+    return _open_text(path, options)
+
+
+def _open_text(path: Path, options: Options) -> Table:
+    from anova_report.read.delimited import open_delimited
+    from anova_report.read.text_files import Copy
+
+    if str(path) == "-":
+        return open_delimited(Copy(sys.stdin.buffer), describe(path), options)
+    if path.is_file():
+        return open_delimited(path.absolute(), path.name, options)
+    with path.open("rb") as pipe:
+        return open_delimited(Copy(pipe), path.name, options)
+
+
+def _open_parquet(path: Path) -> Table:
+    from anova_report.read.parquet import files_in, open_parquet
+
+    if path.is_file():
+        return open_parquet([path], path.parent, path.name)
+    if path.is_dir():
+        files, root = files_in(path), path
+        if not files:
+            raise InputError(f"The folder {path} holds no Parquet files. Name one file in it.")
+    else:
+        root = Path(*takewhile(lambda part: glob.escape(part) == part, path.parts))
+        found = sorted(root.glob(str(path.relative_to(root)))) if root != path else []
+        files = [
+            file for match in found for file in (files_in(match) if match.is_dir() else [match])
+        ]
+        if not files:
+            raise _not_found(path)
+        if other := next(
+            (file for file in files if file.suffix.lower() not in (*_PARQUET, "")), None
+        ):
+            raise InputError(
+                f"A pattern may match only Parquet files, but it matches {other.name}."
+            )
+    return open_parquet(files, root, describe(path))
+
+
+def _not_found(path: Path) -> InputError:
+    neighbours = [file.name for file in path.parent.glob(f"*{glob.escape(path.suffix)}")]
+    hint = suggestion(path.name, neighbours, "files")
+    nearest = hint if hint.startswith("Did you mean") else "Check the name and the folder."
+    return InputError(f"The data file {path} was not found. {nearest}")

@@ -1,0 +1,209 @@
+"""Decide what kind a column is, and refuse the values and levels that leave room for doubt."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from anova_report.errors import InputError
+from anova_report.read import dates
+from anova_report.read.numbers import MISSING_WORDS, look_like_numbers
+from anova_report.read.source import Codes, Column
+from anova_report.read.table import Array, Mask, is_text, matches
+from anova_report.read.values import (
+    Converter,
+    Kind,
+    Lines,
+    Numbers,
+    kind_of_type,
+    plain,
+)
+
+# Up to this many different values, text such as "10 mg" is plausibly a set of groups.
+_FEW_LEVELS = 20
+_MEASUREMENT = (
+    r"^[<>≤≥~]? ?[-−]?\d[\d.,]*(?:\s?[%°]\pL?|\s\pL\S{0,9}|[kcm]?[gml]|[.,]\d+\pL{1,4}|:\d\d.*)$"
+    r"|^[<>≤≥~] ?\d"
+)
+
+
+@dataclass
+class ColumnReader:
+    """Reads one column as it is wanted. `kind` is None until a value has been seen."""
+
+    converter: Converter
+    position: int
+    wanted: Literal["number", "factor", "either"]
+    kind: Kind | None = None
+    first_lines: dict[str, int] = field(default_factory=dict)
+
+    def settle(self, array: Array) -> Kind | None:
+        """The kind of the column, decided by these cells if it is still open."""
+        if self.kind is None and self.wanted == "factor":
+            self.kind = "factor"
+        elif self.kind is None and array.null_count < len(array):
+            kind = self._kind_of(array)
+            self.kind = "number" if kind == "factor" and self.wanted == "number" else kind
+        return self.kind
+
+    def numbers(self, array: Array, lines: Lines) -> Numbers:
+        numbers = self.converter.numbers(array, lines, self.kind or "number")
+        if numbers.unreadable.any():
+            row = int(numbers.unreadable.argmax())
+            raise self.stray(plain(array)[row].as_py().strip(), lines[row])
+        if (infinite := np.isinf(numbers.values)).any():
+            row = int(infinite.argmax())
+            raise self.converter.refusal(
+                lines[row],
+                f'"{array[row]}" is infinite. Correct the value, or leave its row out with --where.',
+            )
+        return numbers
+
+    def codes(self, array: Array, lines: Lines) -> tuple[Codes, Mask]:
+        codes, declared = self.converter.codes(array)
+        if any(level not in self.first_lines for level in codes.levels):
+            first = np.full(len(codes.levels) + 1, -1)
+            first[codes.codes[::-1]] = lines[::-1]
+            for level, line in zip(codes.levels, first.tolist(), strict=False):
+                if line >= 0:
+                    self.first_lines.setdefault(level, line)
+        return codes, declared
+
+    def stray(self, value: str, line: int) -> InputError:
+        name = self.converter.variable.name
+        if self.wanted == "number":
+            problem = f'the column must be numeric, but holds "{value}".'
+        else:
+            kind = "date" if self.kind == "date" else "number"
+            problem = f'"{value}" is not a {kind}, but other values in the column are.'
+        ways = f'Correct it, or declare it missing with --na "{name}={value}".'
+        if self.wanted == "either":
+            ways += f' If the values are groups, add --factor "{name}".'
+        return self.converter.refusal(line, f"{problem} {ways}")
+
+    def check_spellings(self, array: Array, lines: Lines) -> None:
+        """Refuse to merge identifiers, such as 007 and 07, by reading them as numbers."""
+        text = plain(array)
+        if self.wanted != "either" or not is_text(text) or not matches(text, r"^\s*0\d+\s*$").any():
+            return
+        spellings: dict[str, str] = {}
+        for line, value in zip(lines, self.converter.present(text).to_pylist(), strict=True):
+            if value and (other := spellings.setdefault(value.lstrip("0"), value)) != value:
+                raise self.converter.refusal(
+                    line,
+                    f'"{value}" and "{other}" may be one number or two groups. For groups, add '
+                    f'--factor "{self.converter.variable.name}"; for numbers, write them alike.',
+                )
+
+    def renaming(self, missing_words: frozenset[str]) -> dict[str, str | None]:
+        """Once all rows are read: the levels that are really missing, or really another level."""
+        renaming: dict[str, str | None] = {
+            level: None
+            for level, line in self.first_lines.items()
+            if level in MISSING_WORDS and self.means_missing(level, line, missing_words)
+        }
+        levels = [level for level in self.first_lines if level not in renaming]
+        if self.wanted == "either" and self._goes_by_text():
+            self._check_not_numbers(levels)
+        if levels and all(level.upper() in ("TRUE", "FALSE") for level in levels):
+            return renaming | {level: level.upper() for level in levels if self.wanted == "either"}
+        return renaming | self._merged_cases(levels)
+
+    def means_missing(self, word: str, line: int, missing_words: frozenset[str]) -> bool:
+        converter = self.converter
+        if word in converter.kept or not converter.variable.untyped:
+            return False
+        if word in missing_words:
+            return True
+        if word == "NA" and converter.habits.bare_na:
+            return False
+        setting = f'"{converter.variable.name}={word}"'
+        example = ", such as North America" if word == "NA" else ""
+        raise converter.refusal(
+            line,
+            f'"{word}" may mean missing, or be a level{example}. If it is missing, add '
+            f"--na {setting}; if it is a level, add --keep {setting}.",
+        )
+
+    def column(self) -> Column:
+        variable = self.converter.variable
+        if self.kind != "factor":
+            return Column(variable.name, self.kind or "number", variable.label)
+        declared = variable.levels or tuple(self.converter.labels().values())
+        return Column(variable.name, "factor", variable.label, declared)
+
+    def _goes_by_text(self) -> bool:
+        variable = self.converter.variable
+        return not (variable.levels or variable.value_labels or variable.measure == "nominal")
+
+    def _kind_of(self, array: Array) -> Kind | None:
+        variable, array = self.converter.variable, plain(array)
+        if self.wanted == "either" and (variable.levels or variable.measure == "nominal"):
+            return "date" if kind_of_type(array.type) == "date" else "factor"
+        if is_text(array):
+            return self._kind_of_text(self.converter.present(array).drop_null())
+        if self.wanted == "either" and variable.value_labels and variable.measure != "scale":
+            observed = self.converter.codes(array, labelled=False)[0].levels
+            if set(observed) <= set(variable.value_labels):
+                return "factor"
+        return kind_of_type(array.type)
+
+    def _kind_of_text(self, text: Array) -> Kind | None:
+        if len(text) == 0:
+            return None
+        if self.wanted == "either" and self.converter.variable.value_labels:
+            return "factor"
+        tally = pc.value_counts(text)
+        distinct, counts = tally.field("values"), tally.field("counts").to_numpy()
+        numeric = look_like_numbers(distinct)
+        if self.wanted == "either" and not self.converter.variable.untyped and numeric.all():
+            # Whole numbers were made text on purpose: that is how a frame marks a factor.
+            return "factor" if matches(distinct, r"^-?\d+(\.0)?$").all() else "number"
+        if _prevail(numeric, counts):
+            return "number"
+        return "date" if _prevail(dates.look_like_dates(distinct), counts) else "factor"
+
+    def _check_not_numbers(self, levels: list[str]) -> None:
+        if len(levels) <= _FEW_LEVELS:
+            return
+        text = pa.array(levels)
+        numeric = look_like_numbers(text) & ~matches(text, r"^0\d+$")
+        measured = matches(text, _MEASUREMENT)
+        if (numeric | measured).mean() < 0.5:
+            return
+        level, name = levels[int((~numeric).argmax())], self.converter.variable.name
+        if numeric.all():
+            problem = (
+                f'"{level}" is a number stored as text. Convert the column, or write I({name}).'
+            )
+        else:
+            problem = f'"{level}" is not a plain number. Remove the units or text from the column.'
+        raise self.converter.refusal(
+            self.first_lines[level],
+            f'{problem} If its {len(levels):,} values are groups, add --factor "{name}".',
+        )
+
+    def _merged_cases(self, levels: list[str]) -> dict[str, str]:
+        choice, variable = self.converter.options.letter_case, self.converter.variable
+        if choice == "keep" or (choice is None and (variable.levels or variable.value_labels)):
+            return {}
+        spellings = defaultdict(list)
+        for level in levels:
+            spellings[level.casefold()].append(level)
+        merged = {other: first for first, *others in spellings.values() for other in others}
+        if merged and choice is None:
+            other, first = next(iter(merged.items()))
+            raise self.converter.refusal(
+                self.first_lines[other],
+                f'the levels "{other}" and "{first}" differ only in letter case. Add '
+                "--letter-case merge if they are one group, or --letter-case keep if they are two.",
+            )
+        return merged
+
+
+def _prevail(fitting: Mask, counts: Lines) -> bool:
+    """Whether the fitting values make up half of the different values, or half of the rows."""
+    return bool(fitting.mean() >= 0.5 or 2 * counts[fitting].sum() >= counts.sum())

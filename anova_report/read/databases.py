@@ -1,0 +1,153 @@
+"""The rows of a SQL query, through SQLAlchemy."""
+
+import re
+import weakref
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+import numpy as np
+
+from anova_report.errors import InputError
+from anova_report.options import Options
+from anova_report.read.table import Chunk, Table, Variable, missing_extra, to_arrow
+
+_FETCH_ROWS = 32_768
+# Quoted text is matched whole, so that a colon or {period} inside it is told from one outside.
+_PLACEHOLDERS = re.compile(r"'(?:[^']|'')*'|\{period\}")
+
+
+def is_url(text: str) -> bool:
+    return bool(re.match(r"[A-Za-z][\w+]+://", text))
+
+
+def describe_url(url: str) -> str:
+    """The kind of database and its name: no user, password, host, folder or settings."""
+    scheme, _, rest = url.partition("://")
+    # A password may hold any character, and a setting after "?" may hold "@".
+    doubtful = "@" in rest.partition("?")[2]
+    location = rest.rpartition("@")[2].partition("?")[0]
+    database = re.split(r"[/\\]", location)[-1] if "/" in location and not doubtful else ""
+    return f"{scheme.partition('+')[0]} database {database}".strip()
+
+
+def open_query(url: str, options: Options) -> Table:
+    name = describe_url(url)
+    if url.startswith(("http://", "https://", "s3://", "gs://", "ftp://")):
+        raise InputError("Data is not fetched from the web. Download it, and give the file's path.")
+    if not options.query:
+        raise InputError(f'The {name} needs a query, such as --query "select * from sales".')
+    query = _Query(url, name, options.query, options.period)
+    # SQLite stores whatever it is given, so an imported file's numbers may well be text.
+    variables = tuple(Variable(column, untyped=url.startswith("sqlite")) for column in query.names)
+    return Table(name, "SQL query", "row", variables, query.chunks)
+
+
+class _Query:
+    """Runs at once, to learn the names; the first reading takes the rows of that same run."""
+
+    def __init__(self, url: str, name: str, query: str, period: str | None) -> None:
+        self._url, self._name = url, name
+        self._text, self._parameters = _bound(query, period)
+        self._waiting: list[tuple[Any, Any]] = [self._run()]
+        self.names = list(self._waiting[0][1].keys())
+
+    def chunks(self, positions: Sequence[int]) -> Iterator[Chunk]:
+        close, result = self._waiting.pop() if self._waiting else self._run()
+        first = 1
+        try:
+            with self._refusing_errors():
+                for rows in result.partitions(_FETCH_ROWS):
+                    columns = list(zip(*rows, strict=True))
+                    cells = {position: to_arrow(columns[position]) for position in positions}
+                    yield Chunk(np.arange(first, first + len(rows)), cells)
+                    first += len(rows)
+        finally:
+            close()
+
+    def _run(self) -> tuple[Any, Any]:
+        """Nothing is committed: closing the connection rolls back whatever the query did."""
+        try:
+            import sqlalchemy
+        except ImportError:
+            extra = "postgres" if self._url.startswith("postgres") else "sql"
+            raise missing_extra("Reading a database", extra) from None
+        with self._refusing_errors():
+            url = _with_defaults(sqlalchemy.make_url(self._url))
+            connection = sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool).connect()
+            opened: list[Any] = [connection]
+            close = weakref.finalize(self, _close_all, opened)
+            try:
+                if url.get_backend_name() == "sqlite":
+                    connection.exec_driver_sql("pragma query_only = on")
+                streaming = connection.execution_options(yield_per=_FETCH_ROWS)
+                result = streaming.execute(sqlalchemy.text(self._text), self._parameters)
+                opened.append(result)
+                result.keys()
+            except BaseException:
+                close()
+                raise
+        return close, result
+
+    @contextmanager
+    def _refusing_errors(self) -> Iterator[None]:
+        from sqlalchemy.exc import SQLAlchemyError
+
+        # The causes are dropped, since a traceback of theirs could show the password.
+        try:
+            yield
+        except ImportError as error:
+            if error.name == "psycopg":
+                raise missing_extra("Reading PostgreSQL", "postgres") from None
+            raise InputError(f'The {self._name} needs its driver, "{error.name}".') from None
+        except (SQLAlchemyError, ValueError) as error:
+            cause = " ".join(str(getattr(error, "orig", None) or error).split())
+            for secret in _secrets(self._url):
+                cause = cause.replace(secret, "***")
+            raise InputError(f"The {self._name} cannot be read: {cause}") from None
+
+
+def _close_all(opened: list[Any]) -> None:
+    for resource in reversed(opened):
+        resource.close()
+
+
+def _with_defaults(url: Any) -> Any:
+    if url.drivername in ("postgres", "postgresql"):
+        url = url.set(drivername="postgresql+psycopg")
+    if url.drivername == "postgresql+psycopg" and "connect_timeout" not in url.query:
+        url = url.update_query_dict({"connect_timeout": "15"})
+    # SQLite would create an empty database under a mistyped name.
+    is_file = url.get_backend_name() == "sqlite" and url.database and "uri" not in url.query
+    if is_file and not Path(url.database).is_file():
+        raise InputError(f"The database file {url.database} was not found.")
+    return url
+
+
+def _secrets(url: str) -> list[str]:
+    """The password, also in the pieces into which an unescaped "@" or "/" would break it."""
+    passwords = re.findall(r"://[^:/]*:(.*)@", url) + re.findall(
+        r"(?i)(?:password|pwd)=([^&]+)", url
+    )
+    pieces = [piece for password in passwords for piece in re.split(r"[@/:?]", password)]
+    spellings = {form for text in passwords + pieces for form in (text, unquote(text))}
+    return sorted(filter(None, spellings), key=len, reverse=True)
+
+
+def _bound(query: str, period: str | None) -> tuple[str, dict[str, str]]:
+    """The query with a parameter for {period}, and for each quoted text that holds it."""
+    parameters: dict[str, str] = {}
+
+    def bind(match: re.Match[str]) -> str:
+        if "{period}" not in match[0]:
+            return match[0]
+        if period is None:
+            raise InputError("--query holds {period}, but no period is given. Add --period.")
+        text = match[0][1:-1].replace("''", "'") if match[0][0] == "'" else match[0]
+        key = f"period_{len(parameters)}"
+        parameters[key] = text.replace("\\:", ":").replace("{period}", period)
+        return f":{key} "
+
+    return _PLACEHOLDERS.sub(bind, query.replace(":", "\\:")), parameters

@@ -1,0 +1,218 @@
+"""Read the columns that are asked for: select rows, convert cells, and keep the batches."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from anova_report.errors import InputError
+from anova_report.options import Options
+from anova_report.read.columns import ColumnReader
+from anova_report.read.condition import Condition, parse_condition
+from anova_report.read.digests import DigestOfRows
+from anova_report.read.names import candidates, position_of, usable_names, values_by_column
+from anova_report.read.numbers import number_in
+from anova_report.read.selection import comparisons, selected
+from anova_report.read.source import Batch, Codes, Partition, Request, Source
+from anova_report.read.storage import Store
+from anova_report.read.table import BATCH_ROWS, Chunk, Chunks, Table
+from anova_report.read.values import Converter, rename
+
+Renamings = Mapping[str, Mapping[str, str | None]]
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """How to turn chunks into batches. A column may be read twice: as a number and as groups."""
+
+    readers: tuple[tuple[str, ColumnReader], ...]
+    condition: Condition | None
+    condition_readers: dict[str, ColumnReader]
+
+    def batches(self, chunks: Chunks) -> Iterator[Batch]:
+        readers = [reader for _, reader in self.readers] + list(self.condition_readers.values())
+        for chunk in chunks(sorted({reader.position for reader in readers})):
+            for start in range(0, len(chunk.lines), BATCH_ROWS):
+                rows = slice(start, start + BATCH_ROWS)
+                cells = {position: array[rows] for position, array in chunk.cells.items()}
+                yield self._batch(Chunk(chunk.lines[rows], cells, chunk.summary))
+
+    def _batch(self, chunk: Chunk) -> Batch:
+        rows = len(chunk.lines)
+        if self.condition:
+            chunk = chunk.filter(selected(self.condition, self.condition_readers, chunk))
+        self._check_not_summary(chunk)
+        numbers, factors, declared_missing = {}, {}, {}
+        for name, reader in self.readers:
+            array, was_open = chunk.cells[reader.position], reader.kind is None
+            if reader.settle(array) in ("number", "date"):
+                if was_open:
+                    reader.check_spellings(array, chunk.lines)
+                parsed = reader.numbers(array, chunk.lines)
+                numbers[name], declared = parsed.values, parsed.declared
+            else:
+                factors[name], declared = reader.codes(array, chunk.lines)
+            if declared.any():
+                declared_missing[name] = declared
+        return Batch(chunk.lines, numbers, factors, declared_missing, rows - len(chunk.lines))
+
+    def _check_not_summary(self, chunk: Chunk) -> None:
+        if chunk.summary and chunk.summary[0] in chunk.lines[-1:] and self.readers:
+            (line, label), converter = chunk.summary, self.readers[0][1].converter
+            if not any(setting.endswith(label) for setting in converter.options.keep):
+                raise InputError(
+                    f'{converter.origin} {line} looks like a row of totals ("{label}"). Delete it '
+                    f'or leave it out with --where; if it is data, add --keep "{label}".'
+                )
+
+
+@dataclass(frozen=True)
+class _LazyPartition:
+    plan: _Plan
+    chunks: Chunks
+
+    def batches(self) -> Iterator[Batch]:
+        # Readers remember what they see, so threads must not share them.
+        return deepcopy(self.plan).batches(self.chunks)
+
+
+@dataclass(frozen=True)
+class _SettledPartition:
+    """Applies what was known only after the last row: each column's kind and true levels."""
+
+    draft: Partition
+    numbers: tuple[str, ...]
+    renamings: Renamings
+
+    def batches(self) -> Iterator[Batch]:
+        return map(self._settled, self.draft.batches())
+
+    def _settled(self, batch: Batch) -> Batch:
+        numbers = dict(batch.numbers)
+        for name in self.numbers:
+            if name not in numbers:  # The column had shown no value yet.
+                numbers[name] = np.full(len(batch.lines), np.nan)
+        factors = {name: self._renamed(name, batch.factors[name]) for name in self.renamings}
+        return replace(batch, numbers=numbers, factors=factors)
+
+    def _renamed(self, name: str, factor: Codes) -> Codes:
+        if not (renaming := self.renamings[name]):
+            return factor
+        return rename(factor.codes, [renaming.get(level, level) for level in factor.levels])
+
+
+class TableDataset:
+    """A table of any format, with the options that say how to read it."""
+
+    def __init__(self, table: Table, options: Options) -> None:
+        self._table, self._options = table, options
+        self._factors = {position_of(table, name, "--factor") for name in options.factor}
+        self._missing_codes = values_by_column(table, options.na, "--na")
+        self._kept = values_by_column(table, options.keep, "--keep")
+        for option in ("label", "unit", "value_label", "reference", "levels"):
+            for name in getattr(options, option):
+                # A term, such as log(income), may be labelled too.
+                if not candidates(table, name.strip("`")) and not set(name) & set("(:"):
+                    position_of(table, name, f"--{option.replace('_', '-')}")
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return usable_names(self._table)
+
+    def read(self, request: Request) -> Source:
+        table, plan = self._table, self._plan(request)
+        drafts = self._survey(plan) if table.pieces else self._keep(plan)
+        numbers = tuple(name for name, reader in plan.readers if not _holds_levels(reader))
+        renamings = self._renamings(plan)
+        partitions = tuple(_SettledPartition(draft, numbers, renamings) for draft in drafts)
+        columns = {name: reader.column() for name, reader in plan.readers}
+        digest = table.digest or DigestOfRows(partitions)
+        return Source(table.name, table.format, table.place, columns, partitions, digest)
+
+    def _plan(self, request: Request) -> _Plan:
+        either = [name for name in request.either if name not in request.numbers]
+        readers = [
+            *((name, self._reader(name, "factor")) for name in dict.fromkeys(request.factors)),
+            *((name, self._reader(name, "either")) for name in dict.fromkeys(either)),
+            *((name, self._reader(name, "number")) for name in dict.fromkeys(request.numbers)),
+        ]
+        if not (self._options.where or "").strip():
+            return _Plan(tuple(readers), None, {})
+        condition = parse_condition(self._options.where or "", self._options.period)
+        tested = {name: self._reader(name, "either", "--where") for name in self._named(condition)}
+        return _Plan(tuple(readers), condition, tested)
+
+    def _named(self, condition: Condition) -> Iterator[str]:
+        for comparison in comparisons(condition):
+            yield comparison.column
+            for value in comparison.values:
+                is_word = value.form == "word" and number_in(value.text) is None
+                if value.form == "name" or (is_word and value.text in self.names):
+                    yield value.text
+
+    def _reader(
+        self, name: str, wanted: Literal["number", "factor", "either"], option: str | None = None
+    ) -> ColumnReader:
+        table = self._table
+        position = position_of(table, name, option)
+        if position in self._factors and wanted == "number":
+            raise InputError(f'Column "{name}" must be numeric here, so --factor cannot name it.')
+        converter = Converter(
+            table.variables[position],
+            table.habits,
+            self._options,
+            f"{table.name}, {table.place}",
+            self._missing_codes[position],
+            self._kept[position],
+        )
+        return ColumnReader(converter, position, "factor" if position in self._factors else wanted)
+
+    def _keep(self, plan: _Plan) -> Sequence[Partition]:
+        store, numbers, kept, excluded = Store(), [], 0, 0
+        for batch in plan.batches(self._table.chunks):
+            numbers.append(store.add(batch))
+            kept, excluded = kept + len(batch.lines), excluded + batch.excluded
+        self._check_any_rows(kept, excluded)
+        return store.partitions(numbers)
+
+    def _survey(self, plan: _Plan) -> Sequence[Partition]:
+        """Settle kinds and levels here, so that the pieces agree wherever they are read."""
+        kept = excluded = 0
+        for piece in self._table.pieces:
+            unsettled = tuple(entry for entry in plan.readers if _needs_survey(entry[1]))
+            if kept and not unsettled:
+                break
+            for batch in replace(plan, readers=unsettled).batches(piece):
+                kept, excluded = kept + len(batch.lines), excluded + batch.excluded
+        self._check_any_rows(kept, excluded)
+        readers = tuple((name, replace(reader, first_lines={})) for name, reader in plan.readers)
+        return [
+            _LazyPartition(replace(plan, readers=readers), piece) for piece in self._table.pieces
+        ]
+
+    def _check_any_rows(self, kept: int, excluded: int) -> None:
+        name, options = self._table.name, self._options
+        if excluded and not kept:
+            condition = (options.where or "").replace("{period}", options.period or "")
+            raise InputError(
+                f'No rows are left: none of the {excluded:,} in {name} meets --where "{condition}".'
+            )
+        if not kept:
+            raise InputError(f"{name} has column names but no rows of data.")
+
+    def _renamings(self, plan: _Plan) -> Renamings:
+        words = self._table.habits.missing_words.union(
+            *(reader.converter.missing_words for _, reader in plan.readers)
+        )
+        readers = [(name, reader) for name, reader in plan.readers if _holds_levels(reader)]
+        return {name: reader.renaming(words) for name, reader in readers}
+
+
+def _holds_levels(reader: ColumnReader) -> bool:
+    return reader.kind == "factor"
+
+
+def _needs_survey(reader: ColumnReader) -> bool:
+    return reader.kind in (None, "factor")

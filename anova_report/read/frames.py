@@ -1,0 +1,116 @@
+"""Tables held in memory: pandas, polars, Arrow and plain arrays."""
+
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from anova_report.errors import InputError
+from anova_report.read.table import BATCH_ROWS, Array, Table, Variable, numbered_chunks, to_arrow
+from anova_report.read.values import level_names
+
+NAME = "the table"
+
+
+def open_frame(data: Any) -> Table:
+    pandas = sys.modules.get("pandas")
+    if pandas and isinstance(data, pandas.DataFrame):
+        columns = [(str(name), column) for name, column in data.items()]
+        named = [name for name in data.index.names if name is not None and name not in data.columns]
+        return _table(columns + [(str(name), data.index.get_level_values(name)) for name in named])
+    if isinstance(data, Mapping):
+        return open_arrays(data)
+    if hasattr(data, "collect") and hasattr(data, "collect_schema"):
+        data = data.collect()
+    if hasattr(data, "get_columns"):
+        return _table([(column.name, column) for column in data.get_columns()])
+    if hasattr(data, "__arrow_c_stream__") and not hasattr(data, "dtype"):
+        table = pa.table(data)
+        return _table(list(zip(table.column_names, table.columns, strict=True)))
+    raise InputError(
+        f"Data of type {type(data).__name__} cannot be read. "
+        "Give a path, a database URL, or a pandas, polars or Arrow table."
+    )
+
+
+def open_arrays(arrays: Mapping[str, Any]) -> Table:
+    columns = [(str(name), _one_dimensional(name, values)) for name, values in arrays.items()]
+    if len({len(values) for _, values in columns}) > 1:
+        lengths = ", ".join(f'"{name}" has {len(values):,}' for name, values in columns)
+        raise InputError(f"The columns must have the same length, but {lengths} values.")
+    return _table(columns)
+
+
+def _one_dimensional(name: str, values: Any) -> Any:
+    if isinstance(values, pa.Array | pa.ChunkedArray):
+        return values
+    shape = values.shape if hasattr(values, "shape") else np.array(values, dtype=object).shape
+    if len(shape) == 2 and shape[1] == 1:
+        return np.asarray(values)[:, 0]
+    if len(shape) != 1:
+        raise InputError(f'"{name}" must hold one value a row, but has the shape {tuple(shape)}.')
+    return values
+
+
+def _table(columns: Sequence[tuple[str, Any]]) -> Table:
+    variables = tuple(_variable(name, values) for name, values in columns)
+    chunks = partial(_chunks, lambda position: _array(columns[position][1]))
+    return Table(NAME, None, "row", variables, chunks)
+
+
+def _chunks(array_at: Callable[[int], Array], positions: Sequence[int]) -> Iterator[Any]:
+    table = pa.table([array_at(position) for position in positions], list(map(str, positions)))
+    # Batches follow the rows, not the many small pieces in which a table may have been built.
+    for start in range(0, table.num_rows, BATCH_ROWS):
+        batches = table.slice(start, BATCH_ROWS).combine_chunks().to_batches()
+        yield from numbered_chunks(batches, positions, start + 1)
+
+
+def _variable(name: str, values: Any) -> Variable:
+    declared = str(getattr(values, "dtype", None) or getattr(values, "type", ""))
+    if not declared.startswith(("category", "dictionary", "Enum", "Categorical")):
+        return Variable(name.strip())
+    coded = pa.chunked_array(_array(values)).unify_dictionaries()
+    # The order of a polars Categorical is only that of first appearance.
+    ordered = coded.num_chunks and not declared.startswith("Categorical")
+    levels = level_names(coded.chunk(0).dictionary) if ordered else []
+    return Variable(
+        name.strip(), levels=tuple(dict.fromkeys(filter(None, levels))), measure="nominal"
+    )
+
+
+def _array(values: Any) -> Array:
+    """A column of any library as a chunked Arrow array."""
+    if isinstance(values, pa.ChunkedArray | pa.Array):
+        array = values
+    elif hasattr(values, "to_arrow"):
+        array = values.to_arrow()
+    else:
+        array = _from_pandas(values)
+    return array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array])
+
+
+def _from_pandas(values: Any) -> Array:
+    import pandas as pd
+
+    series = pd.Series(values)
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        categories = _from_pandas(series.cat.categories)
+        codes = series.cat.codes.to_numpy()
+        dictionary = pa.chunked_array(_array(categories)).combine_chunks()
+        return pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), dictionary)
+    if isinstance(series.dtype, pd.SparseDtype):
+        series = pd.Series(series.to_numpy())
+    if series.dtype == object or isinstance(series.dtype, pd.PeriodDtype | pd.IntervalDtype):
+        cells = zip(series, series.isna(), strict=True)
+        return to_arrow([None if absent else _native(value) for value, absent in cells])
+    if series.dtype.kind == "c":
+        return pa.array(series.astype(str))
+    return pa.array(series, from_pandas=True)
+
+
+def _native(value: Any) -> Any:
+    return value.item() if isinstance(value, np.number | np.bool_ | np.str_) else value

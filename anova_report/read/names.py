@@ -1,0 +1,58 @@
+"""Match the names that a user writes to the columns of a table."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from anova_report.errors import InputError, suggestion
+from anova_report.read.table import Table
+
+# What pandas calls the index when it reads it back from a file.
+_UNNAMED = re.compile(r"|Unnamed: \d+|__index_level_\d+__")
+
+
+def usable_names(table: Table) -> tuple[str, ...]:
+    names = (variable.name for variable in table.variables)
+    return tuple(name for name in names if not _UNNAMED.fullmatch(name))
+
+
+def candidates(table: Table, name: str) -> list[int]:
+    """The columns with exactly this name or, failing that, with it in another letter case."""
+    names = [variable.name for variable in table.variables]
+    exact = [position for position, own in enumerate(names) if own == name]
+    folded = _folded(name)
+    return exact or [position for position, own in enumerate(names) if _folded(own) == folded]
+
+
+def position_of(table: Table, name: str, option: str | None = None) -> int:
+    found = candidates(table, name)
+    if len(found) == 1:
+        return found[0]
+    if found:
+        places = " and ".join(str(position + 1) for position in found)
+        raise InputError(
+            f'The name "{name}" appears more than once in {table.name}, in columns {places}. '
+            "Rename one of them."
+        )
+    names = usable_names(table)
+    named_by = f", which {option} names" if option else ""
+    message = f'{table.name} has no column "{name}"{named_by}. {suggestion(name, names, "columns")}'
+    if table.place == "line" and "Did you mean" not in message:
+        message += " If those are not its names, set --header-line, --separator or --encoding."
+    raise InputError(message)
+
+
+def values_by_column(table: Table, settings: Iterable[str], option: str) -> list[frozenset[str]]:
+    """For each column, the texts that settings of the form [COL=]TEXT give it."""
+    everywhere, by_position = set(), [set[str]() for _ in table.variables]
+    for setting in settings:
+        name, equals, text = setting.partition("=")
+        if equals and name:
+            by_position[position_of(table, name.strip().strip("`"), option)].add(text.strip())
+        else:
+            everywhere.add((text if equals else name).strip())
+    return [frozenset(texts | everywhere) for texts in by_position]
+
+
+def _folded(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

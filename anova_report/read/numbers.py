@@ -1,0 +1,112 @@
+"""Numbers as people write them: decimal commas, thousands separators and words for missing."""
+
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from anova_report.read.table import Array, Floats, Habits, Mask, matches, to_mask
+
+# No one calls a group by these names.
+NEVER_LEVELS = frozenset({"NaN", "nan", "#N/A", "<NA>", "\\N"})
+# These are missing among numbers, but could each be a group among text.
+MISSING_WORDS = frozenset({"NA", "na", "N/A", "n/a", "N/a", "NULL", "null", "NAN", "."})
+
+_CURRENCY = "[$€£¥₹]"
+_OTHER_MARK = {".": ",", ",": "."}
+_SPACING = "[ \u00a0\u202f\u2009'’]"
+
+
+def _pattern(mark: str) -> str:
+    between = f"(?:[{_OTHER_MARK[mark]}]|{_SPACING})"
+    grouped = rf"[1-9]\d{{0,2}}(?:{between}\d{{3}})+"
+    if mark == ".":
+        grouped += r"|[1-9]\d?(?:,\d\d)+,\d{3}"  # India's lakhs and crores.
+    digits = rf"(?:(?:{grouped}|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?"
+    amount = rf"(?:{_CURRENCY} ?{digits}|{digits}(?:{_SPACING}?{_CURRENCY})?)"
+    return rf"^(?:[-+−–]?{amount}|{_CURRENCY}-{digits}|\({amount}\)|{amount}-)$"
+
+
+_NUMBER = {mark: _pattern(mark) for mark in ".,"}
+
+
+def trimmed(text: Array) -> Array:
+    """Text without the spaces around it, and null where that leaves nothing."""
+    text = pc.utf8_trim_whitespace(text)
+    return pc.if_else(pc.equal(text, ""), None, text)
+
+
+def among(text: Array, words: Iterable[str]) -> Mask:
+    return to_mask(pc.is_in(text, pa.array(list(words), text.type)))
+
+
+def plain_numbers(text: Array, mark: str = ".") -> Floats | None:
+    """The values, if every cell is null or a number with nothing but digits and this mark."""
+    if mark == ",":
+        text = pc.replace_substring(pc.replace_substring(text, ".", "!"), ",", ".")
+    try:
+        values: Floats = text.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    except pa.ArrowInvalid:
+        return None
+    return values
+
+
+def parse_numbers(text: Array, mark: str) -> Floats:
+    """The values of trimmed text, with NaN for all that is not a number under this mark."""
+    if (values := plain_numbers(text, mark)) is not None:
+        return values
+    digits = pc.if_else(pc.match_substring_regex(text, _NUMBER[mark]), text, None)
+    negative = matches(digits, rf"^{_CURRENCY}?[-−–(]|-$")
+    digits = pc.replace_substring_regex(digits, rf"^{_CURRENCY}?[-+]|-$|[^-+\deE{mark}]", "")
+    values = pc.replace_substring(digits, ",", ".").cast(pa.float64())
+    sizes: Floats = values.to_numpy(zero_copy_only=False)
+    return np.where(negative, -sizes, sizes)
+
+
+def look_like_numbers(text: Array) -> Mask:
+    return matches(text, f"{_NUMBER['.']}|{_NUMBER[',']}|^[-+]?(?i:inf|infinity)$")
+
+
+def currencies(text: Array) -> set[str]:
+    found = pc.extract_regex(text, f"(?P<symbol>{_CURRENCY})").drop_null()
+    return set(pc.unique(found.field(0)).to_pylist())
+
+
+def evident_mark(text: Array) -> str | None:
+    """The decimal mark that most values allow and that the other mark would not."""
+    point, comma = (matches(text, _NUMBER[mark]) for mark in ".,")
+    points, commas = (point & ~comma).sum(), (comma & ~point).sum()
+    if points == commas == 0:
+        return None
+    return "." if points >= commas else ","
+
+
+def ambiguous_numbers(text: Array) -> Mask:
+    """Values such as 1.200, which are numbers under either mark, but not the same number."""
+    return matches(text, r"^\D{0,3}[1-9]\d{0,2}[.,]\d{3}\D{0,2}$") & look_like_numbers(text)
+
+
+def habits_of(columns: Iterable[Array], habits: Habits) -> Habits:
+    """The habits that the number columns among these first rows of text show."""
+    marks, words = [], set[str]()
+    for column in columns:
+        text = trimmed(column).drop_null()
+        absent, numeric = among(text, MISSING_WORDS | NEVER_LEVELS), look_like_numbers(text)
+        if numeric.any() and (numeric | absent).all():
+            marks.append(evident_mark(text))
+            words.update(text.filter(pa.array(absent)).to_pylist())
+    lead = marks.count(".") - marks.count(",")
+    mark = "." if lead > 0 else "," if lead < 0 else None
+    return replace(habits, mark=mark, missing_words=frozenset(words))
+
+
+def number_in(text: str) -> float | None:
+    """The finite number that an option or a condition spells, if it spells one."""
+    try:
+        value = float(unicodedata.normalize("NFKC", text).replace("−", "-").replace("_", "!"))
+    except ValueError:
+        return None
+    return value if np.isfinite(value) else None

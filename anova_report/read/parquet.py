@@ -1,0 +1,151 @@
+"""Parquet: a file, a glob or a partitioned folder, read lazily by row group."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from anova_report.errors import InputError
+from anova_report.read.table import (
+    BATCH_ROWS,
+    Chunk,
+    Table,
+    Variable,
+    digest_of_file,
+    numbered_chunks,
+    unreadable,
+)
+from anova_report.read.values import level_names
+
+_PIECE_ROWS = 2 * BATCH_ROWS
+
+
+@dataclass(frozen=True)
+class _Piece:
+    """Some row groups of one file. `keys` are the columns that its folders name: year=2024."""
+
+    path: Path
+    row_groups: tuple[int, ...]
+    first_row: int
+    names: tuple[str, ...]
+    keys: dict[str, str | None]
+
+    def __call__(self, positions: Sequence[int]) -> Iterator[Chunk]:
+        names = [self.names[position] for position in positions]
+        return numbered_chunks(self._batches(names), positions, self.first_row)
+
+    def _batches(self, names: list[str]) -> Iterator[Any]:
+        stored = [name for name in names if name not in self.keys]
+        try:
+            schema = pq.read_schema(self.path)
+            if absent := [name for name in stored if name not in schema.names]:
+                raise InputError(f'{self.path.name} lacks the column "{absent[0]}" of other files.')
+            text = [
+                name for name in stored if schema.field(name).type in ("string", "large_string")
+            ]
+            # A buffer keeps memory flat even where one row group holds the whole file.
+            with pq.ParquetFile(
+                self.path, read_dictionary=text, buffer_size=2**20, pre_buffer=False
+            ) as file:
+                for batch in file.iter_batches(BATCH_ROWS, self.row_groups, stored, False):
+                    yield pa.record_batch([self._column(batch, name) for name in names], names)
+        except (pa.ArrowException, OSError) as error:
+            raise unreadable(self.path.name, "Parquet", error) from error
+
+    def _column(self, batch: Any, name: str) -> Any:
+        if name in self.keys:
+            return pa.repeat(pa.scalar(self.keys[name], pa.string()), batch.num_rows)
+        return batch.column(name)
+
+
+def files_in(folder: Path) -> list[Path]:
+    """The data files of a folder, without the markers and checksums that writers leave."""
+    return sorted(
+        path
+        for path in folder.rglob("*")
+        if path.is_file()
+        and path.suffix.lower() in (".parquet", ".parq", ".pq", "")
+        and not any(_is_hidden(part) for part in path.relative_to(folder).parts)
+    )
+
+
+def open_parquet(paths: Sequence[Path], root: Path, name: str) -> Table:
+    """`root` is the folder below which a folder's name may give a column."""
+    footers = {path: _footer(path) for path in paths}
+    keys = {path: _keys(path.relative_to(root)) for path in paths}
+    schema = footers[paths[0]].schema.to_arrow_schema()
+    from_folders = [key for key in keys[paths[0]] if key not in schema.names]
+    names = (*schema.names, *from_folders)
+    pieces, first_row = [], 1
+    for path, footer in footers.items():
+        own = {key: keys[path][key] for key in from_folders if key in keys[path]}
+        for row_groups, rows in _runs(footer):
+            pieces.append(_Piece(path.absolute(), row_groups, first_row, names, own))
+            first_row += rows
+    variables = (
+        *(_variable(field, schema, paths[0]) for field in schema),
+        *(Variable(key, untyped=True) for key in from_folders),
+    )
+
+    def chunks(positions: Sequence[int]) -> Iterator[Chunk]:
+        return (chunk for piece in pieces for chunk in piece(positions))
+
+    digest = partial(_digest, [path.absolute() for path in paths])
+    return Table(name, "Parquet", "row", variables, chunks, digest, pieces=tuple(pieces))
+
+
+def _is_hidden(part: str) -> bool:
+    return part.startswith((".", "_")) and "=" not in part
+
+
+def _footer(path: Path) -> Any:
+    try:
+        return pq.read_metadata(path)
+    except (pa.ArrowException, OSError) as error:
+        raise unreadable(path.name, "Parquet", error) from error
+
+
+def _keys(path: Path) -> dict[str, str | None]:
+    pairs = (part.split("=", 1) for part in path.parent.parts if "=" in part)
+    return {
+        unquote(key): None if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value)
+        for key, value in pairs
+    }
+
+
+def _runs(footer: Any) -> Iterator[tuple[tuple[int, ...], int]]:
+    """Consecutive row groups that are worth a task together, and their number of rows."""
+    run, rows = [], 0
+    for index in range(footer.num_row_groups):
+        run.append(index)
+        rows += footer.row_group(index).num_rows
+        if rows >= _PIECE_ROWS or (rows and index == footer.num_row_groups - 1):
+            yield tuple(run), rows
+            run, rows = [], 0
+
+
+def _variable(field: Any, schema: Any, path: Path) -> Variable:
+    written_by_pandas = json.loads((schema.metadata or {}).get(b"pandas", "{}"))
+    categorical = pa.types.is_dictionary(field.type) or any(
+        column["name"] == field.name and column["pandas_type"] == "categorical"
+        for column in written_by_pandas.get("columns", ())
+    )
+    if not categorical:
+        return Variable(field.name)
+    with pq.ParquetFile(path) as file:
+        first = next(file.iter_batches(1, columns=[field.name]), None)
+    has_order = first is not None and pa.types.is_dictionary(first.column(0).type)
+    levels = level_names(first.column(0).dictionary) if first is not None and has_order else []
+    return Variable(field.name, levels=tuple(filter(None, levels)), measure="nominal")
+
+
+def _digest(paths: Sequence[Path]) -> str:
+    digests = [digest_of_file(path) for path in paths]
+    return digests[0] if len(digests) == 1 else sha256("".join(digests).encode()).hexdigest()

@@ -1,0 +1,168 @@
+"""The one shape to which every format is brought: named columns and chunks of raw cells."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from decimal import Decimal
+from hashlib import file_digest
+from pathlib import Path
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from anova_report.errors import InputError
+
+Array: TypeAlias = Any  # pyarrow ships no type information.
+Mask: TypeAlias = NDArray[np.bool_]
+Floats: TypeAlias = NDArray[np.float64]
+
+BATCH_ROWS = 131_072
+
+
+@dataclass(frozen=True)
+class Variable:
+    """What the source declares about a column.
+
+    `untyped` says that text is the only type on offer, so that it is no sign of a factor.
+    `missing` holds closed ranges of codes, and `measure` is SPSS's level of measurement.
+    """
+
+    name: str
+    untyped: bool = False
+    label: str | None = None
+    levels: tuple[str, ...] = ()
+    value_labels: Mapping[str, str] = field(default_factory=dict)
+    missing: tuple[tuple[Any, Any], ...] = ()
+    measure: str | None = None
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Consecutive rows: their places, and their cells by the column's position.
+
+    `summary` gives the place and label of a last row that looks like a row of totals.
+    """
+
+    lines: NDArray[np.int64]
+    cells: Mapping[int, Array]
+    summary: tuple[int, str] | None = None
+
+    def filter(self, kept: Mask) -> "Chunk":
+        mask = pa.array(kept)
+        cells = {position: array.filter(mask) for position, array in self.cells.items()}
+        return Chunk(self.lines[kept], cells, self.summary)
+
+
+@dataclass(frozen=True)
+class Habits:
+    """How the first rows write their numbers: the decimal mark, and the words for missing.
+
+    `usual_mark` is what the format implies. `bare_na` is R's way: a quoted "NA" is a level.
+    """
+
+    mark: str | None = None
+    usual_mark: str | None = "."
+    missing_words: frozenset[str] = frozenset()
+    bare_na: bool = False
+
+
+Chunks: TypeAlias = Callable[[Sequence[int]], Iterator[Chunk]]
+
+
+@dataclass(frozen=True)
+class Table:
+    """An opened source. `chunks` reads the columns at the given positions.
+
+    `pieces`, for a format that is cheap to read again, reads the same rows in picklable shares.
+    """
+
+    name: str
+    format: str | None
+    place: Literal["line", "row"]
+    variables: tuple[Variable, ...]
+    chunks: Chunks
+    digest: Callable[[], str] | None = None
+    habits: Habits = Habits()
+    pieces: tuple[Chunks, ...] = ()
+
+
+def digest_of_file(path: Path) -> str:
+    with path.open("rb") as file:
+        return file_digest(file, "sha256").hexdigest()
+
+
+def unreadable(name: str, format: str, error: Exception) -> InputError:
+    return InputError(
+        f"{name} cannot be read as {format}: {str(error).strip().rstrip('.')}. It may be truncated "
+        "or damaged, or be another kind of file than its suffix says. Save or copy it again."
+    )
+
+
+def missing_extra(purpose: str, extra: str) -> InputError:
+    return InputError(f'{purpose} needs an extra package: pip install "anova-report[{extra}]"')
+
+
+def is_text(array: Array) -> bool:
+    return bool(pa.types.is_string(array.type) or pa.types.is_large_string(array.type))
+
+
+def to_mask(array: Array) -> Mask:
+    """A boolean Arrow array for NumPy, with null as false."""
+    mask: Mask = pc.fill_null(array, False).to_numpy(zero_copy_only=False)
+    return mask
+
+
+def matches(text: Array, pattern: str) -> Mask:
+    return to_mask(pc.match_substring_regex(text, pattern))
+
+
+def may_hold(text: Array, character: bytes) -> bool:
+    """Whether the bytes behind an array hold a character: far quicker than a search by cell."""
+    data = text.buffers()[2]
+    return data is not None and character in data.to_pybytes()
+
+
+def to_arrow(values: Sequence[Any]) -> Array:
+    """Python values as an array. A mixture becomes text, where Arrow would coerce or fail."""
+    kinds = set(map(type, values)) - {type(None)}
+    if kinds <= {float, int} and float in kinds:
+        return pa.array(np.array(values, dtype=np.float64), from_pandas=True)
+    if kinds <= {Decimal, float, int} and Decimal in kinds:
+        return to_arrow([None if value is None else float(value) for value in values])
+    if len(kinds) <= 1 and kinds <= {str, int, bool, date, datetime}:
+        try:
+            return pa.array(values)
+        except OverflowError:
+            pass
+    return pa.array([None if value is None else cell_text(value) for value in values], pa.string())
+
+
+def cell_text(value: object) -> str:
+    """A cell among text, written so that reading it back gives the same value."""
+    text = level_text(value)
+    # 1.234 could be taken for a thousand and more; 1.2340 cannot.
+    return f"{text}0" if isinstance(value, float) and text[-4:-3] == "." else text
+
+
+def level_text(value: object) -> str:
+    """A typed value as the name of a level."""
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, datetime):
+        return str(value.replace(tzinfo=None)).removesuffix(" 00:00:00")
+    return str(value)
+
+
+def numbered_chunks(
+    batches: Iterable[Any], positions: Sequence[int], first: int = 1
+) -> Iterator[Chunk]:
+    """Record batches, whose columns are those at `positions`, as chunks of numbered rows."""
+    for batch in batches:
+        lines = np.arange(first, first + batch.num_rows)
+        yield Chunk(lines, dict(zip(positions, batch.columns, strict=True)))
+        first += batch.num_rows

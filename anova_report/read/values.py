@@ -1,0 +1,260 @@
+"""Turn the raw cells of one column into numbers or levels.
+
+Each choice (the kind, the decimal mark, the order of dates) is made on the first chunk that bears
+on it. A later value that disagrees is unreadable, so one pass is enough and nothing is misread.
+"""
+
+import re
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from anova_report.errors import InputError
+from anova_report.options import Options
+from anova_report.read import dates, numbers
+from anova_report.read.numbers import MISSING_WORDS, NEVER_LEVELS, among, number_in, trimmed
+from anova_report.read.source import Codes
+from anova_report.read.table import (
+    Array,
+    Floats,
+    Habits,
+    Mask,
+    Variable,
+    is_text,
+    level_text,
+    matches,
+    may_hold,
+    to_mask,
+)
+
+Kind: TypeAlias = Literal["number", "date", "factor"]
+Lines: TypeAlias = NDArray[np.int64]
+
+_TRUTH_VALUES = "(?i)^(true|false)$"
+_DECIMAL_MARKS = {"point": ".", "comma": ","}
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """Values, NaN where missing or unreadable, and which of them are coded or unreadable."""
+
+    values: Floats
+    declared: Mask
+    unreadable: Mask
+
+
+@dataclass
+class Converter:
+    """Converts the chunks of one column, and remembers what they have shown."""
+
+    variable: Variable
+    habits: Habits
+    options: Options
+    origin: str  # The start of a place in a message, such as "trial.csv, line".
+    missing_codes: frozenset[str] = frozenset()
+    kept: frozenset[str] = frozenset()
+    mark: str | None = None
+    date_order: str | None = None
+    missing_words: set[str] = field(default_factory=set)
+    currencies: set[str] = field(default_factory=set)
+
+    def refusal(self, line: int, problem: str) -> InputError:
+        return InputError(f'{self.origin} {line}, column "{self.variable.name}": {problem}')
+
+    def present(self, text: Array) -> Array:
+        """Trimmed text, with null for all that would be missing among numbers."""
+        text = trimmed(text)
+        absent = among(text, MISSING_WORDS | NEVER_LEVELS | self._coded_text())
+        return pc.if_else(pa.array(absent), None, text)
+
+    def numbers(self, array: Array, lines: Lines, kind: Kind) -> Numbers:
+        array = plain(array)
+        declared = unreadable = np.zeros(len(array), dtype=bool)
+        if not is_text(array):
+            values = self._typed_numbers(array, lines, kind)
+        elif kind == "number" and (quick := self._plain_numbers(array)) is not None:
+            values = quick
+        else:
+            values, declared, unreadable = self._written_numbers(array, lines, kind)
+        if (ranges := self._coded_ranges()) and kind == "number":
+            coded = np.any([(low <= values) & (values <= high) for low, high in ranges], axis=0)
+            values, declared = np.where(coded, np.nan, values), declared | coded
+        return Numbers(values, declared, unreadable)
+
+    def codes(self, array: Array, labelled: bool = True) -> tuple[Codes, Mask]:
+        """The levels of these cells, and which of the cells hold a code for missing."""
+        if pa.types.is_nested(array.type):
+            raise InputError(f'Column "{self.variable.name}" holds {array.type}, not plain values.')
+        if pa.types.is_dictionary(array.type):
+            coded = array
+        else:
+            coded = plain(array).dictionary_encode()
+        positions = pc.fill_null(coded.indices.cast(pa.int32()), -1).to_numpy()
+        names = level_names(coded.dictionary)
+        typed = not is_text(plain(coded.dictionary))
+        declared = np.array([*(self._is_coded(name, typed) for name in names), False])
+        labels = self.labels() if labelled else {}
+        absent = NEVER_LEVELS - self.kept if self.variable.untyped else frozenset()
+        renamed = [
+            None if gone or not name or name in absent else labels.get(name, name)
+            for name, gone in zip(names, declared, strict=False)
+        ]
+        return rename(positions, renamed), declared[positions]
+
+    def labels(self) -> dict[str, str]:
+        """The level for each labelled code. Codes that share a label stay apart."""
+        given = self.variable.value_labels
+        uses = Counter(label.casefold() for label in given.values())
+        return {
+            code: label if uses[label.casefold()] == 1 and label else f"{label} ({code})".strip()
+            for code, label in given.items()
+        }
+
+    def _coded_text(self) -> frozenset[str]:
+        declared = {low for low, _ in self.variable.missing if isinstance(low, str)}
+        return self.missing_codes | declared
+
+    def _coded_ranges(self) -> list[tuple[float, float]]:
+        given = [number_in(code) for code in self.missing_codes]
+        declared = [span for span in self.variable.missing if not isinstance(span[0], str)]
+        return declared + [(value, value) for value in given if value is not None]
+
+    def _is_coded(self, name: str, typed: bool) -> bool:
+        if not (self.missing_codes or self.variable.missing):
+            return False
+        if {name, self.variable.value_labels.get(name)} & self._coded_text():
+            return True
+        # The code 7 is also 7.0, but not the identifier 007.
+        value = number_in(name) if typed or not re.match(r"0\d", name) else None
+        return value is not None and any(low <= value <= high for low, high in self._coded_ranges())
+
+    def _typed_numbers(self, array: Array, lines: Lines, kind: Kind) -> Floats:
+        if array.null_count == len(array):
+            return np.full(len(array), np.nan)
+        if kind_of_type(array.type) != kind and not pa.types.is_boolean(array.type):
+            row = int(to_mask(array.is_valid()).argmax())
+            expected = "dates" if kind == "date" else "numeric"
+            raise self.refusal(lines[row], f'the column must be {expected}, not "{array[row]}".')
+        if pa.types.is_temporal(array.type):
+            return dates.typed_days(array)
+        values: Floats = array.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+        return values
+
+    def _plain_numbers(self, text: Array) -> Floats | None:
+        """The quick way, for clean text in a column whose decimal mark is not in doubt."""
+        if self.mark is None and (may_hold(text, b".") or may_hold(text, b",")):
+            return None
+        if any(
+            number_in(code) is None and among(text, [code]).any() for code in self._coded_text()
+        ):
+            return None
+        if numbers.plain_numbers(text[:64], self.mark or ".") is None:
+            return None  # Failing is slow for Arrow, so a few values go first.
+        return numbers.plain_numbers(text, self.mark or ".")
+
+    def _written_numbers(self, array: Array, lines: Lines, kind: Kind) -> tuple[Floats, Mask, Mask]:
+        text = trimmed(array)
+        declared = among(text, self._coded_text())
+        wordy = among(text, MISSING_WORDS | NEVER_LEVELS)
+        self.missing_words.update(pc.unique(text.filter(pa.array(wordy))).to_pylist())
+        text = pc.if_else(pa.array(declared | wordy), None, text)
+        if kind == "date":
+            values = dates.parse_dates(text, self._settled_order(text, lines))
+        elif matches(text.drop_null()[:1], _TRUTH_VALUES).any():
+            values = np.where(matches(text, _TRUTH_VALUES), matches(text, "^[tT]"), np.nan)
+        else:
+            values = self._decimal_numbers(text, lines)
+        return values, declared, np.isnan(values) & to_mask(text.is_valid())
+
+    def _decimal_numbers(self, text: Array, lines: Lines) -> Floats:
+        self.mark = self.mark or self._settled_mark(text, lines)
+        if (values := numbers.plain_numbers(text, self.mark or ".")) is not None:
+            return values
+        self.currencies |= numbers.currencies(text)
+        if len(self.currencies) > 1:
+            symbols = " and ".join(sorted(self.currencies))
+            raise InputError(f'Column "{self.variable.name}" mixes {symbols}. Use one currency.')
+        return numbers.parse_numbers(text, self.mark or ".")
+
+    def _settled_mark(self, text: Array, lines: Lines) -> str | None:
+        if self.options.decimal:
+            return _DECIMAL_MARKS[self.options.decimal]
+        evident, habit = numbers.evident_mark(text), self.habits.mark
+        doubtful = numbers.ambiguous_numbers(text)
+        if not doubtful.any() or (evident and habit in (evident, None)):
+            return evident
+        row = int(doubtful.argmax())
+        value = text[row].as_py().strip()
+        if evident is None:
+            # The other columns may show that a comma groups thousands, but never that a point does.
+            if habit == "." or (habit == "," and not matches(text, r"\d\.\d").any()):
+                return habit
+            if habit is None and self.habits.usual_mark == "." and "." in value:
+                return "."
+        elif not (doubtful & matches(text, f"[{habit}]")).any():
+            return evident
+        raise self.refusal(
+            lines[row],
+            f'"{value}" is ambiguous: its mark may be a decimal mark or a thousands separator. '
+            "Name the decimal mark with --decimal point or --decimal comma.",
+        )
+
+    def _settled_order(self, text: Array, lines: Lines) -> str | None:
+        self.date_order = self.date_order or self.options.date_order or dates.evident_order(text)
+        if self.date_order is None and (doubtful := dates.need_an_order(text)).any():
+            row = int(doubtful.argmax())
+            raise self.refusal(
+                lines[row],
+                f'the date "{text[row]}" is ambiguous: the day or the month may come first. '
+                "Say which with --date-order dmy or --date-order mdy.",
+            )
+        return self.date_order
+
+
+def plain(array: Array) -> Array:
+    """An array in the ordinary layout of its values, for which Arrow has every function."""
+    if isinstance(array.type, pa.BaseExtensionType):
+        if array.type.extension_name == "arrow.uuid":
+            return pa.array([value and str(value) for value in array.to_pylist()], pa.string())
+        return plain(array.storage)
+    if pa.types.is_dictionary(array.type):
+        return plain(array.dictionary).take(array.indices)
+    if pa.types.is_string_view(array.type) or pa.types.is_null(array.type):
+        return array.cast(pa.large_string())
+    if pa.types.is_binary(array.type):
+        return array.cast(pa.string())
+    if pa.types.is_float16(array.type) or pa.types.is_decimal(array.type):
+        return array.cast(pa.string()).cast(pa.float64())
+    return array
+
+
+def kind_of_type(type: Array) -> Kind:
+    if pa.types.is_date(type) or pa.types.is_timestamp(type):
+        return "date"
+    numeric = pa.types.is_integer(type) or pa.types.is_floating(type) or pa.types.is_duration(type)
+    return "number" if numeric else "factor"
+
+
+def level_names(distinct: Array) -> list[str]:
+    """The name of each value, or "" where it has none."""
+    distinct = plain(distinct)
+    if pa.types.is_float32(distinct.type):
+        distinct = distinct.cast(pa.string()).cast(pa.float64())  # 0.1, not 0.10000000149.
+    if not is_text(distinct):
+        values = distinct.to_pylist()
+        return ["" if value is None or value != value else level_text(value) for value in values]
+    values = pc.utf8_trim(pc.utf8_trim_whitespace(distinct), " \0").to_pylist()
+    return [unicodedata.normalize("NFC", value or "") for value in values]
+
+
+def rename(codes: NDArray[np.int32], names: list[str | None]) -> Codes:
+    """Codes for new names of their levels, which may coincide, or be None for missing."""
+    positions: dict[str, int] = {}
+    new = [-1 if name is None else positions.setdefault(name, len(positions)) for name in names]
+    return Codes(np.array([*new, -1], dtype=np.int32)[codes], tuple(positions))
