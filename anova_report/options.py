@@ -35,6 +35,15 @@ class Options:
     period: str | None = _option("data", "TEXT", "fills {period} in paths, --where and --query")
     na: tuple[str, ...] = _option("data", "[COL=]TEXT", "a code that means missing", ())
     factor: tuple[str, ...] = _option("data", "COL", "treat a column as groups", ())
+    keep: tuple[str, ...] = _option("data", "[COL=]TEXT", "a real level, such as NA", ())
+    letter_case: str | None = _option(
+        "data", "KIND", "levels that differ only in case", choices=("merge", "keep")
+    )
+    decimal: str | None = _option("data", "MARK", "the decimal mark", choices=("point", "comma"))
+    date_order: str | None = _option("data", "ORDER", "for 01/02/2024", choices=("dmy", "mdy"))
+    separator: str | None = _option("data", "CHAR", "between fields: a character, tab or space")
+    encoding: str | None = _option("data", "NAME", "of a text file, such as cp1251")
+    header_line: int = _option("data", "N", "the line or row that names the columns", 0)
 
     weights: str | None = _option("model", "COL", "weighted least squares")
     focus: str | None = _option("model", "TERM", "lead with this term's effect")

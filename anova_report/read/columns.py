@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 
 from anova_report.errors import InputError
 from anova_report.read import dates
-from anova_report.read.numbers import MISSING_WORDS, look_like_numbers
+from anova_report.read.names import folded
+from anova_report.read.numbers import MISSING_WORDS, among, look_like_numbers
 from anova_report.read.source import Codes, Column
 from anova_report.read.table import Array, Mask, is_text, matches
 from anova_report.read.values import (
@@ -58,7 +59,7 @@ class ColumnReader:
             row = int(infinite.argmax())
             raise self.converter.refusal(
                 lines[row],
-                f'"{array[row]}" is infinite. Correct the value, or leave its row out with --where.',
+                f'"{array[row]}" is infinite. Correct it, or leave its row out with --where.',
             )
         return numbers
 
@@ -144,6 +145,8 @@ class ColumnReader:
         if self.wanted == "either" and (variable.levels or variable.measure == "nominal"):
             return "date" if kind_of_type(array.type) == "date" else "factor"
         if is_text(array):
+            if not variable.untyped and self.wanted == "either" and _only_missing_words(array):
+                return "factor"
             return self._kind_of_text(self.converter.present(array).drop_null())
         if self.wanted == "either" and variable.value_labels and variable.measure != "scale":
             observed = self.converter.codes(array, labelled=False)[0].levels
@@ -192,16 +195,20 @@ class ColumnReader:
             return {}
         spellings = defaultdict(list)
         for level in levels:
-            spellings[level.casefold()].append(level)
+            spellings[folded(level).rstrip(".")].append(level)
         merged = {other: first for first, *others in spellings.values() for other in others}
         if merged and choice is None:
             other, first = next(iter(merged.items()))
             raise self.converter.refusal(
                 self.first_lines[other],
-                f'the levels "{other}" and "{first}" differ only in letter case. Add '
-                "--letter-case merge if they are one group, or --letter-case keep if they are two.",
+                f'the levels "{other}" and "{first}" differ only in letter case, spacing or a full '
+                "stop. Add --letter-case merge if they are one group, or --letter-case keep if not.",
             )
         return merged
+
+
+def _only_missing_words(text: Array) -> bool:
+    return bool(among(text.drop_null(), MISSING_WORDS).all())
 
 
 def _prevail(fitting: Mask, counts: Lines) -> bool:

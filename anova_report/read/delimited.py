@@ -9,6 +9,7 @@ import io
 import re
 from bisect import bisect_right
 from collections.abc import Generator, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -31,6 +32,7 @@ from anova_report.read.layout import (
     find_habits,
     find_layout,
     is_blank,
+    is_summary_label,
     summary_row,
 )
 from anova_report.read.table import (
@@ -63,7 +65,8 @@ def open_delimited(path: Path | Copy, name: str, options: Options) -> Table:
     habits = find_habits(head, layout, usual)
     digest = partial(digest_of_file, file.path) if file.copy is None else None
     chunks = partial(parser.chunks, layout)
-    return Table(name, "delimited text", "line", layout.variables(), chunks, digest, habits)
+    format = f"delimited text, {file.encoding}"
+    return Table(name, format, "line", layout.variables(), chunks, digest, habits)
 
 
 @dataclass(frozen=True)
@@ -114,13 +117,16 @@ class _Parser:
             if line <= layout.header_line or is_blank(cells):
                 continue
             if len(cells) not in layout.widths:
-                raise InputError(
-                    f"{self.name}, line {line} has {len(cells)} field{'s' * (len(cells) != 1)} "
-                    f'where the header has {len(layout.names)}: "{self.separator.join(cells)[:80]}".'
-                    " Correct or delete the line, and put quotes around any value that holds the "
-                    "separator. If it is the last line, the file may be truncated."
-                )
+                raise self._ragged(line, cells, len(layout.names))
             yield line, cells
+
+    def _ragged(self, line: int, cells: Sequence[str], width: int) -> InputError:
+        fields = "1 field" if len(cells) == 1 else f"{len(cells)} fields"
+        return InputError(
+            f"{self.name}, line {line} has {fields} where the header has {width}: "
+            f'"{self.separator.join(cells)[:80]}". Correct or delete the line, and quote any value '
+            "that holds the separator. If it is the last line, the file may be truncated."
+        )
 
     def _open_quote(self, line: int) -> InputError:
         return InputError(
@@ -150,13 +156,13 @@ class _Parser:
         done, records = layout.header_line, layout.header_line
         skipped: list[int] = []
         try:
-            for batch in self._arrow_reader(layout, skipped):
+            for batch in _one_ahead(self._arrow_reader(layout, skipped)):
                 if batch.num_rows == 0:
                     continue
                 breaks = self._line_breaks(batch)
                 if breaks is None:
                     return done
-                # Arrow numbers records, and leaves out the lines of spaces that it was told to skip.
+                # Arrow counts records, among them the lines of spaces that it skipped.
                 numbers = np.arange(records + 1, records + 1 + batch.num_rows)
                 if gaps := skipped[bisect_right(skipped, records) :]:
                     numbers += np.searchsorted(gaps - np.arange(len(gaps)), numbers, side="right")
@@ -211,6 +217,16 @@ class _Parser:
         return breaks
 
 
+def _one_ahead(batches: Iterable[Any]) -> Iterator[Any]:
+    """Parses the next block on another core while the caller converts this one."""
+    remaining = iter(batches)
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, remaining, None)
+        while (batch := coming.result()) is not None:
+            coming = pool.submit(next, remaining, None)
+            yield batch
+
+
 def _without_blank_rows(batch: Any, lines: Any, positions: Sequence[int]) -> Chunk:
     filled = np.zeros(batch.num_rows, dtype=bool)
     for column in batch.columns:
@@ -220,7 +236,7 @@ def _without_blank_rows(batch: Any, lines: Any, positions: Sequence[int]) -> Chu
     else:
         batch, lines = batch.filter(pa.array(filled)), lines[filled]
     summary = None
-    if len(lines) and summary_row([(0, ()), (0, ()), *_last_rows(batch, lines, 1)]):
+    if any(is_summary_label(cell) for _, cells in _last_rows(batch, lines, 1) for cell in cells):
         summary = summary_row(_last_rows(batch, lines, HEAD_ROWS))
     return Chunk(lines, {position: batch.column(position) for position in positions}, summary)
 

@@ -27,7 +27,7 @@ _SUMMARY = re.compile(
 
 @dataclass(frozen=True)
 class Layout:
-    """`names` has an entry for each cell of a usual row; `widths` are the lengths a row may have."""
+    """`names` has one for each cell of a usual row; `widths` are the lengths a row may have."""
 
     header_line: int
     names: tuple[str, ...]
@@ -83,11 +83,15 @@ def chunks_of(rows: Iterable[Row], positions: Sequence[int], width: int) -> Iter
         yield Chunk(lines, cells, summary_row(block[-HEAD_ROWS:]))
 
 
+def is_summary_label(cell: Any) -> bool:
+    return isinstance(cell, str) and bool(_SUMMARY.fullmatch(cell.strip()))
+
+
 def summary_row(rows: Sequence[Row]) -> tuple[int, str] | None:
     """The last row, if it alone carries a label such as "Total"."""
     line, last = rows[-1]
     for position, cell in enumerate(last):
-        if isinstance(cell, str) and _SUMMARY.fullmatch(cell.strip()):
+        if is_summary_label(cell):
             above = (cells[position] for _, cells in rows[:-1] if position < len(cells))
             if len(rows) > 2 and cell not in above:
                 return line, cell.strip()
@@ -113,7 +117,8 @@ def _has_row_names(body: Sequence[Sequence[Any]]) -> bool:
 
 def _header(rows: Sequence[Row], row_names: bool) -> Row:
     """The first row with a name for each column that the rows below it fill."""
-    rows = [row for row in rows if not str(row[1][0]).startswith("# ")] or rows
+    while len(rows) > 1 and str(rows[0][1][0]).startswith("#") and not _has_numbers(rows[1][1]):
+        rows = rows[1:]  # A comment, since more words follow; "# of visits" could be a name.
     filled = [
         {position for position, cell in enumerate(cells) if _is_filled(cell)} for _, cells in rows
     ]

@@ -20,8 +20,8 @@ def candidates(table: Table, name: str) -> list[int]:
     """The columns with exactly this name or, failing that, with it in another letter case."""
     names = [variable.name for variable in table.variables]
     exact = [position for position, own in enumerate(names) if own == name]
-    folded = _folded(name)
-    return exact or [position for position, own in enumerate(names) if _folded(own) == folded]
+    wanted = folded(name)
+    return exact or [position for position, own in enumerate(names) if folded(own) == wanted]
 
 
 def position_of(table: Table, name: str, option: str | None = None) -> int:
@@ -54,5 +54,6 @@ def values_by_column(table: Table, settings: Iterable[str], option: str) -> list
     return [frozenset(texts | everywhere) for texts in by_position]
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
+    """A name without the differences of letter case, width and spacing."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

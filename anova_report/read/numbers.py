@@ -89,6 +89,25 @@ def ambiguous_numbers(text: Array) -> Mask:
     return matches(text, r"^\D{0,3}[1-9]\d{0,2}[.,]\d{3}\D{0,2}$") & look_like_numbers(text)
 
 
+def mark_despite_doubt(text: Array, doubtful: Mask, habits: Habits) -> str | None:
+    """The decimal mark of a column with ambiguous values, if there are grounds for one.
+
+    Taking a mark for a thousands separator needs the stronger grounds: one slip such as 3,2 must
+    not turn a column of 2.620 and 1.125 into thousands.
+    """
+    mark = evident_mark(text) or habits.mark or habits.usual_mark
+    if mark is None:
+        return None
+    grouping = matches(text, f"[{_OTHER_MARK[mark]}]")
+    proving = matches(text, _NUMBER[mark]) & ~doubtful
+    if not (grouping & doubtful).any() or (grouping & proving).any():
+        return mark
+    if habits.mark != mark:
+        return None
+    decimals = matches(text, ",").sum()
+    return mark if mark == "." or decimals >= doubtful.sum() else None
+
+
 def habits_of(columns: Iterable[Array], habits: Habits) -> Habits:
     """The habits that the number columns among these first rows of text show."""
     marks, words = [], set[str]()

@@ -14,6 +14,7 @@ from anova_report.errors import InputError
 from anova_report.read.columns import ColumnReader
 from anova_report.read.condition import Comparison, Condition, Value
 from anova_report.read.dates import span_of
+from anova_report.read.names import folded
 from anova_report.read.numbers import MISSING_WORDS, number_in
 from anova_report.read.table import Chunk, Floats, Mask
 from anova_report.read.values import Kind, plain
@@ -45,7 +46,7 @@ def selected(condition: Condition, readers: dict[str, ColumnReader], chunk: Chun
         if (decisive := unreadable & (truth == _UNKNOWN)).any():
             row = int(decisive.argmax())
             raise reader.stray(str(chunk.cells[reader.position][row]).strip(), chunk.lines[row])
-    return np.equal(truth, 1)  # type: ignore[no-any-return]
+    return np.equal(truth, 1)
 
 
 class _Evaluation:
@@ -117,7 +118,7 @@ class _Evaluation:
         if levels and {level.lower() for level in levels} - {"na"} <= {"true", "false"}:
             levels, text = [level.lower() for level in levels], truths.get(text.lower(), text)
         elif converter.options.letter_case == "merge":
-            levels, text = [level.casefold() for level in levels], text.casefold()
+            levels, text = [folded(level) for level in levels], folded(text)
         elif converter.options.letter_case is None:
             _check_letter_case(converter.variable.name, levels, text)
         if sign != "==" and text in order and set(levels) <= set(order):

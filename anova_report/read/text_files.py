@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-import charset_normalizer
+import chardet
 import clevercsv
 import pyarrow as pa
 
@@ -18,7 +18,7 @@ from anova_report.errors import InputError
 
 HEAD_BYTES = 2**19
 # Among mostly digits, one Windows code page cannot be told from another, so only one is offered.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _COMPRESSIONS = {b"\x1f\x8b": "gzip", b"BZh9": "bz2", b"\x28\xb5\x2f\xfd": "zstd"}
 _OTHER_FORMATS = {
     b"PK\x03\x04": "a workbook (.xlsx, .ods) or a zip archive",
@@ -70,8 +70,6 @@ def open_text(file: Path | Copy, name: str, encoding: str | None) -> TextFile:
         compression = _by_signature(raw.read(4), _COMPRESSIONS)
     with pa.input_stream(str(path), compression=compression) as stream:
         start = stream.read(HEAD_BYTES)
-        while start[-1:] >= b"\x80" and (more := stream.read(4)):  # Do not end inside a character.
-            start += more
         is_small = not stream.read(1)
     if other := _by_signature(start, _OTHER_FORMATS):
         raise InputError(f"{name} is not delimited text, as its name suggests. It is {other}.")
@@ -91,7 +89,7 @@ def separator_of(head: str, given: str | None) -> str:
         return separator
     if declared := re.match(r'"?sep=([\t -~])', head, re.IGNORECASE):
         return declared[1]
-    sample = "\n".join(filter(str.strip, head[:30_000].splitlines()[:80]))
+    sample = "\n".join(filter(str.strip, head[:30_000].replace("\0", "").splitlines()[:80]))
     dialect = clevercsv.Detector().detect(sample, delimiters=[",", ";", "\t", "|", " "])
     return (dialect and dialect.delimiter) or ","
 
@@ -109,7 +107,8 @@ def _known(encoding: str) -> str:
 
 
 def _encoding_of(start: bytes, name: str) -> str:
-    match = charset_normalizer.from_bytes(start, cp_isolation=_ENCODINGS, threshold=1.0).best()
-    if match is None:
+    found = chardet.detect(start, max_bytes=HEAD_BYTES, include_encodings=_ENCODINGS)
+    if found["encoding"] is None:
         raise InputError(f"{name} is not text in a usual encoding. If it is text, set --encoding.")
-    return codecs.lookup(match.encoding).name
+    # Text that starts as ASCII may go on as UTF-8.
+    return _known(found["encoding"].replace("ascii", "utf-8"))

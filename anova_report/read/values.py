@@ -70,7 +70,7 @@ class Converter:
     def present(self, text: Array) -> Array:
         """Trimmed text, with null for all that would be missing among numbers."""
         text = trimmed(text)
-        absent = among(text, MISSING_WORDS | NEVER_LEVELS | self._coded_text())
+        absent = among(text, (MISSING_WORDS | NEVER_LEVELS) - self.kept | self._coded_text())
         return pc.if_else(pa.array(absent), None, text)
 
     def numbers(self, array: Array, lines: Lines, kind: Kind) -> Numbers:
@@ -91,10 +91,8 @@ class Converter:
         """The levels of these cells, and which of the cells hold a code for missing."""
         if pa.types.is_nested(array.type):
             raise InputError(f'Column "{self.variable.name}" holds {array.type}, not plain values.')
-        if pa.types.is_dictionary(array.type):
-            coded = array
-        else:
-            coded = plain(array).dictionary_encode()
+        is_coded = pa.types.is_dictionary(array.type)
+        coded = array if is_coded else plain(array).dictionary_encode()
         positions = pc.fill_null(coded.indices.cast(pa.int32()), -1).to_numpy()
         names = level_names(coded.dictionary)
         typed = not is_text(plain(coded.dictionary))
@@ -185,23 +183,15 @@ class Converter:
     def _settled_mark(self, text: Array, lines: Lines) -> str | None:
         if self.options.decimal:
             return _DECIMAL_MARKS[self.options.decimal]
-        evident, habit = numbers.evident_mark(text), self.habits.mark
         doubtful = numbers.ambiguous_numbers(text)
-        if not doubtful.any() or (evident and habit in (evident, None)):
-            return evident
+        if not doubtful.any():
+            return numbers.evident_mark(text)
+        if mark := numbers.mark_despite_doubt(text, doubtful, self.habits):
+            return mark
         row = int(doubtful.argmax())
-        value = text[row].as_py().strip()
-        if evident is None:
-            # The other columns may show that a comma groups thousands, but never that a point does.
-            if habit == "." or (habit == "," and not matches(text, r"\d\.\d").any()):
-                return habit
-            if habit is None and self.habits.usual_mark == "." and "." in value:
-                return "."
-        elif not (doubtful & matches(text, f"[{habit}]")).any():
-            return evident
         raise self.refusal(
             lines[row],
-            f'"{value}" is ambiguous: its mark may be a decimal mark or a thousands separator. '
+            f'"{text[row]}" is ambiguous: its mark may be a decimal mark or a thousands separator. '
             "Name the decimal mark with --decimal point or --decimal comma.",
         )
 

@@ -15,6 +15,8 @@ from anova_report.read.names import candidates, usable_names
 from anova_report.read.source import Request, Source
 from anova_report.read.table import Chunk, Habits, Table, digest_of_file, unreadable
 
+_WITH_MERGED_CELLS = (".xlsx", ".xlsm", ".xls")  # The formats whose merges calamine reads.
+
 
 class Workbook:
     """The data is on the sheet that is named, or else on the only one with the columns in use."""
@@ -65,7 +67,8 @@ def _sheets(path: Path, chosen: str | None) -> dict[str, list[Row]]:
     try:
         with CalamineWorkbook.from_path(path) as workbook:
             names = [_named(workbook.sheet_names, chosen, path)] if chosen else _visible(workbook)
-            sheets = {name: _rows(workbook, name) for name in names}
+            merges = path.suffix.lower() in _WITH_MERGED_CELLS
+            sheets = {name: _rows(workbook, name, merges) for name in names}
     except (CalamineError, OSError) as error:
         raise unreadable(path.name, "a workbook", error) from error
     return {name: rows for name, rows in sheets.items() if rows}
@@ -85,15 +88,15 @@ def _named(names: list[str], chosen: str, path: Path) -> str:
     raise InputError(f'{path.name} has no sheet "{chosen}". {suggestion(chosen, names, "sheets")}')
 
 
-def _rows(workbook: CalamineWorkbook, name: str) -> list[Row]:
-    sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
+def _rows(workbook: CalamineWorkbook, name: str, merges: bool) -> list[Row]:
+    sheet = workbook.get_sheet_by_name(name, load_merged_cells=merges)
     cells: list[list[Any]] = [
         [cell.value if isinstance(cell, CellError) else cell for cell in row]
         for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)
     ]
     filled = [(index + 1, row) for index, row in enumerate(cells) if not is_blank(row)]
     # A cell merged downwards labels each of its rows, though only the first one stores it.
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, right) in (merges and sheet.merged_cell_ranges) or ():
         for row in cells[top + 1 : bottom + 1]:
             if left == right < len(row):
                 row[left] = cells[top][left]
