@@ -1,4 +1,4 @@
-{# Calibri is on every reader's machine, and its digits are as wide as the PDF's. #}
+{# The styles of a Word document, which follow those of the PDF. #}
 {% set ink, muted, highlight = "1F2328", "57606A", accent[1:] %}
 {% macro style(name, paragraph="", text="", base="Normal", next="") %}
 <w:style w:type="paragraph" w:styleId="{{ name | title | replace(' ', '') }}"><w:name w:val="{{ name }}"/><w:basedOn w:val="{{ base }}"/>
@@ -15,8 +15,8 @@
 {% set keep = "<w:keepNext/>" | safe %}
 <w:styles>
 <w:docDefaults>
-<w:rPrDefault><w:rPr><w:rFonts w:ascii="Calibri" w:hAnsi="Calibri" w:cs="Calibri"/>{{ type(10) }}<w:lang w:val="en-GB"/></w:rPr></w:rPrDefault>
-<w:pPrDefault><w:pPr><w:widowControl/><w:spacing w:after="110" w:line="259" w:lineRule="auto"/></w:pPr></w:pPrDefault>
+<w:rPrDefault><w:rPr><w:rFonts w:ascii="{{ family }}" w:hAnsi="{{ family }}"/>{{ type(10) }}<w:lang w:val="en-GB"/></w:rPr></w:rPrDefault>
+<w:pPrDefault><w:pPr><w:widowControl/><w:spacing w:after="110" w:line="240" w:lineRule="auto"/></w:pPr></w:pPrDefault>
 </w:docDefaults>
 <w:style w:type="paragraph" w:default="1" w:styleId="Normal"><w:name w:val="Normal"/><w:qFormat/></w:style>
 {{ style("Title", space(0, 3), type(23, highlight, bold=true), next="Normal") }}
@@ -33,7 +33,7 @@
 {{ style("Code", panel("F4F5F7", "F4F5F7"), '<w:rFonts w:ascii="Consolas" w:hAnsi="Consolas"/><w:noProof/>' | safe ~ type(8)) }}
 {{ style("Figure", keep ~ space(8, 3) ~ '<w:jc w:val="center"/>' | safe) }}
 {{ style("caption", "<w:keepLines/>" | safe ~ space(0, 10), type(9), next="Normal") }}
-{{ style("Table Text", space(1.5, 1.5), type(table_points)) }}
+{{ style("Table Text", space(1, 1), type(table_points)) }}
 {{ style("Table Number", '<w:jc w:val="right"/>', base="TableText") }}
 {{ style("Table Total", "", "<w:b/>", base="TableText") }}
 {{ style("Table Head", keep, "<w:b/>", base="TableText") }}

@@ -176,7 +176,7 @@ def number_format(text: str) -> str:
     if bound := _BOUND.fullmatch(text):
         number = bound["number"]
         limit = float(number.rstrip("%")) / (100 if number.endswith("%") else 1)
-        return f'[{bound["relation"]}{limit:f}]"{text}";{number_format(number)}'
+        return f'[{bound["relation"]}{limit:.10g}]"{text}";{number_format(number)}'
     shown = _SHOWN.fullmatch(text)
     if shown is None:
         return "General"

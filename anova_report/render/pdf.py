@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO
@@ -20,17 +21,22 @@ _LOGGER = logging.getLogger(__name__)
 
 
 def files(edition: Edition, path: Path) -> dict[Path, bytes]:
-    fetcher = _ClosedFetcher()
-    source = weasyprint.HTML(string=page(edition, "print"), url_fetcher=fetcher)
-    with _errors() as errors:
-        pages = source.render()
+    fetcher = ClosedFetcher()
+    with _errors() as errors, warnings.catch_warnings():
+        # WeasyPrint 70 leaves its own colour profile for the garbage collector to close.
+        warnings.filterwarnings("ignore", r"unclosed file.*\.icc", ResourceWarning)
+        pages = lay_out(edition, fetcher)
         data = pages.write_pdf(pdf_variant="pdf/a-3a", attachments=[_results(edition)])
     _refuse_incomplete(fetcher.refused, errors)
     _name_missing_characters(pages, path)
     return {path: data}
 
 
-class _ClosedFetcher(URLFetcher):  # type: ignore[misc]
+def lay_out(edition: Edition, fetcher: "ClosedFetcher") -> Any:
+    return weasyprint.HTML(string=page(edition, "print"), url_fetcher=fetcher).render()
+
+
+class ClosedFetcher(URLFetcher):  # type: ignore[misc]
     """Serves the typeface and data: addresses, and opens no other file and no connection."""
 
     def __init__(self) -> None:
@@ -75,7 +81,7 @@ def _results(edition: Edition) -> Any:
     created = edition.outline.created
     return weasyprint.Attachment(
         file_obj=BytesIO(edition.results),
-        url_fetcher=_ClosedFetcher(),
+        url_fetcher=ClosedFetcher(),
         name="results.json",
         description="Every number in this report, unrounded",
         created=created,

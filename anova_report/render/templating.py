@@ -29,10 +29,13 @@ def fill(name: str, edition: Edition, context: Mapping[str, object]) -> str:
     folder = edition.house.templates
     try:
         return _environment(folder).get_template(name).render({**_shared(edition), **context})
-    except jinja2.TemplateError as error:
-        if folder is None:
-            raise
-        raise InputError(_template_message(error, folder)) from error
+    except Exception as error:
+        if place := folder and _place_at_fault(error, folder):
+            raise InputError(
+                f"The template {place}, failed: {str(error).rstrip('.')}. "
+                "docs/templates.md lists the blocks and the names that it may use."
+            ) from error
+        raise
 
 
 def page(edition: Edition, medium: Literal["screen", "print"]) -> str:
@@ -41,7 +44,6 @@ def page(edition: Edition, medium: Literal["screen", "print"]) -> str:
     context = {
         "medium": medium,
         "logo": logo and data_url(logo.data, logo.media_type),
-        "family": FAMILY,
         "fonts": FONT_ADDRESSES,
         "grids": partial(grids, room=PAGE if medium == "print" else SCREEN),
         "image": partial(edition.image, kind="svg"),
@@ -60,6 +62,7 @@ def _shared(edition: Edition) -> dict[str, object]:
         "document": edition.outline.document,
         "outline": edition.outline,
         "results": edition.outline.document.results,
+        "family": FAMILY,
         "paper": edition.house.paper,
         "accent": edition.house.accent,
         "tint": palette.blend(edition.house.accent, palette.WHITE, 0.94),
@@ -79,7 +82,14 @@ def _environment(folder: Path | None) -> jinja2.Environment:
     environment.filters["kind"] = lambda block: type(block).__name__.lower()
     environment.filters["colour"] = palette.colour
     environment.filters["href"] = quote
+    environment.filters["breakable"] = _breakable
     return environment
+
+
+def _breakable(text: str) -> Markup:
+    """Let a long column name wrap after an underscore, and not in the middle of a word."""
+    pieces = re.split(r"(?<=_)(?=[^\W_])", text) if re.search(r"\w{20}", text) else [text]
+    return Markup("<wbr>").join(pieces)
 
 
 def _svg(edition: Edition, figure: Figure) -> Markup:
@@ -99,10 +109,11 @@ def _asset(folder: Path | None, name: str) -> str:
     return data_url(path.read_bytes(), mimetypes.guess_type(name)[0] or "application/octet-stream")
 
 
-def _template_message(error: jinja2.TemplateError, folder: Path) -> str:
+def _place_at_fault(error: Exception, folder: Path) -> str | None:
+    """The user's file and line, unless the fault is in the product's own code."""
     # Jinja rewrites the traceback so that its frames are lines of templates.
     frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames if Path(frame.filename).is_relative_to(folder)]
-    place = f"{Path(own[-1].filename).name}, line {own[-1].lineno}" if own else "report.html"
-    cause = str(error.message).rstrip(".")
-    return f"The template {place}, failed: {cause}. See docs/templates.md for the names it may use."
+    if own and (isinstance(error, jinja2.TemplateError) or own[-1] is frames[-1]):
+        return f"{Path(own[-1].filename).name}, line {own[-1].lineno}"
+    return None

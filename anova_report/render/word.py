@@ -7,13 +7,11 @@ from urllib.parse import quote
 import docx
 from docx.document import Document as WordDocument
 from docx.opc.constants import RELATIONSHIP_TYPE
-from docx.opc.package import OpcPackage
 from docx.opc.part import Part
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls, qn
 from docx.oxml.xmlchemy import BaseOxmlElement
 from docx.shared import Inches, Mm, Pt
-from lxml import etree
 from markupsafe import Markup
 from PIL import Image
 
@@ -22,6 +20,7 @@ from anova_report.render.edition import Edition
 from anova_report.render.grid import PAGE, TABLE_POINTS, TEXT_POINTS, grids
 from anova_report.render.house import Logo
 from anova_report.render.templating import fill
+from anova_report.render.word_fonts import embed_typeface
 
 _PAPERS = {"a4": (Mm(210), Mm(297)), "letter": (Inches(8.5), Inches(11))}
 _TALLEST_FIGURE = 7.8
@@ -43,6 +42,7 @@ def files(edition: Edition, path: Path) -> dict[Path, bytes]:
         word.element.body.sectPr.addprevious(element)
     _set_page(word, edition.house.paper, header, footer)
     _set_properties(word, edition)
+    embed_typeface(word)
     output = BytesIO()
     word.save(output)
     return {path: output.getvalue()}
@@ -80,7 +80,7 @@ def _logo(word: WordDocument, logo: Logo, number: int) -> Markup:
             _picture(word, _as_png(Image.open(BytesIO(logo.data))), size, "Logo", number)
         )
     picture = _picture(word, _as_png(Image.new("RGBA", (1, 1))), size, "Logo", number)
-    package: OpcPackage = word.part.package
+    package = word.part.package
     part = Part(
         package.next_partname("/word/media/logo%d.svg"), logo.media_type, logo.data, package
     )
@@ -106,7 +106,7 @@ def _picture(
 
 
 def _markup(element: BaseOxmlElement) -> Markup:
-    return Markup(etree.tostring(element, encoding="unicode"))
+    return Markup(element.xml)
 
 
 def _replace_children(element: BaseOxmlElement, source: BaseOxmlElement) -> None:

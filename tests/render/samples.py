@@ -1,7 +1,7 @@
 """Documents made by hand: one like a real report, and one made to break things."""
 
 from datetime import UTC, datetime
-from itertools import product
+from pathlib import Path
 
 import numpy as np
 
@@ -20,7 +20,10 @@ from anova_report.explain.document import (
     Section,
     Table,
 )
+from anova_report.options import Options
+from anova_report.render import formats
 
+SUFFIXES = (".pdf", ".html", ".docx", ".xlsx", ".md", ".json")
 CREATED = datetime(2026, 3, 4, 12, 30, tzinfo=UTC)
 LONG_NAME = "household_disposable_income_before_tax_in_eur"
 TRICKS = (
@@ -40,6 +43,13 @@ PROSE = (
     "15.2, not 21.4, because taller mothers tend to be heavier (r = 0.44): 6.2 oz² was counted "
     "twice, and whichever enters first gets it."
 )
+
+
+def render(document: Document, *suffixes: str, **options: str) -> dict[str, bytes]:
+    """The bytes by suffix, and any further file by its name."""
+    paths = [Path(f"out/my report{suffix}") for suffix in suffixes]
+    files = formats.render(document, paths, Options(**options))
+    return {path.suffix if path in paths else path.name: data for path, data in files.items()}
 
 
 def number(value: float, form: str = ",.1f") -> Cell:
@@ -149,12 +159,12 @@ def long(count: int = 70) -> Table:
     return Table("long", "A long table.", (Head("Group", numeric=False), Head("Mean")), rows)
 
 
-def hostile() -> Document:
+def hostile(*more: str) -> Document:
     everything = " ".join(TRICKS)
     heads = (Head("<i>Level", numeric=False), Head("=A1", group="<u>&"), Head("a|b", numeric=False))
     rows = tuple(
-        Row((Cell(text, colour=0), number(value, ".2e"), Cell(text, link="a b#1.html")))
-        for text, value in product([*TRICKS, "\x1b[31mred\x00", "中文"], [1e-9])
+        Row((Cell(text, colour=0), number(1e-9, ".2e"), Cell(text, link="a b#1.html")))
+        for text in [*TRICKS, "\x1b[31mred\x00", *more]
     )
     blocks = (
         *(Paragraph(text, text) for text in TRICKS),

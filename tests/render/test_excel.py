@@ -1,0 +1,51 @@
+from io import BytesIO
+
+import openpyxl
+import pytest
+
+from anova_report.render.excel import number_format
+from tests.render import samples
+
+
+def workbook(files: dict[str, bytes]) -> openpyxl.Workbook:
+    return openpyxl.load_workbook(BytesIO(files[".xlsx"]))
+
+
+def test_a_sheet_a_table_with_unrounded_numbers(realistic):
+    book = workbook(realistic)
+    assert book.sheetnames == ["Summary", "1 sums", "2 effects", "3 more"]
+    sums = book["1 sums"]
+    assert [cell.value for cell in sums[4]][:3] == ["Height", 1, 16093.27]
+    assert (sums["E4"].value, sums["C4"].number_format) == (5e-13, "#,##0.0")
+    assert (sums["C2"].value, "C2:F2" in sums.merged_cells) == ("Sequential", True)
+    share = book["2 effects"]["D4"]
+    assert (share.value, share.number_format) == (0.0213, "0.0%")
+
+
+def test_the_summary_holds_the_findings_and_links_to_each_table(realistic):
+    cells = workbook(realistic)["Summary"]["A"]
+    assert "Caution. Ten rows lack a smoking status." in [cell.value for cell in cells]
+    links = [cell.hyperlink.location for cell in cells if cell.hyperlink]
+    assert links == ["'1 sums'!A1", "'2 effects'!A1", "'3 more'!A1"]
+
+
+def test_text_is_never_a_formula(hostile):
+    book = workbook(hostile)
+    assert [cell.value for cell in book["1 a b c"]["A"]][3:13] == list(samples.TRICKS)
+    assert {cell.data_type for sheet in book for row in sheet for cell in row} == {"s", "n"}
+
+
+@pytest.mark.parametrize(
+    ("text", "form"),
+    [
+        ("1,187", "#,##0"),
+        ("−0.074", "0.000"),
+        ("+1.5", "+0.0;-0.0"),
+        ("< 0.001", '[<0.001]"< 0.001";0.000'),
+        ("> 99.9%", '[>0.999]"> 99.9%";0.0%'),
+        ("1.20 × 10⁻⁹", "0.00E+00"),
+        ("about none", "General"),
+    ],
+)
+def test_numbers_are_shown_as_in_the_report(text, form):
+    assert number_format(text) == form

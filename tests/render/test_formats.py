@@ -1,0 +1,123 @@
+import json
+import os
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from anova_report.errors import InputError
+from anova_report.explain.figures import drawing
+from anova_report.options import Options
+from anova_report.render import formats, pango
+from tests.render import samples
+
+ROOT = Path(__file__).parents[2]
+
+
+def python(code: str, **environment: str) -> str:
+    """What the code prints in a new process, which has only the given environment."""
+    loader = {name: value for name, value in os.environ.items() if "LIBRARY_PATH" in name}
+    done = subprocess.run(
+        [sys.executable, "-c", code], cwd=ROOT, env=loader | environment, capture_output=True
+    )
+    assert (done.returncode, done.stderr.decode()) == (0, "")
+    return done.stdout.decode()
+
+
+@pytest.mark.parametrize(
+    ("path", "options", "message"),
+    [
+        ("a.doc", {}, 'The suffix of "a.doc" names no format.* Did you mean ".docx"'),
+        ("report", {}, "The suffixes are: .pdf, .html, .docx, .xlsx, .md, .json"),
+        ("a.html", {"logo": "gone.png"}, 'The logo "gone.png" cannot be read'),
+        ("a.html", {"logo": __file__}, "is not a whole PNG, JPEG or SVG image"),
+        ("a.html", {"template": "gone"}, 'There is no template folder "gone"'),
+        ("a.html", {"accent": "#123456}"}, "Write it as #RRGGBB"),
+    ],
+)
+def test_refusals_come_before_any_work(path, options, message):
+    with pytest.raises(InputError, match=message):
+        formats.require([Path(path)], Options(**options))
+
+
+def test_results_are_written_unrounded(realistic):
+    assert json.loads(realistic[".json"]) == samples.realistic().results
+
+
+def test_results_keep_control_characters_and_refuse_nan():
+    document = replace(samples.document(), results={"term": "a\x1b\nЖ"})
+    assert json.loads(samples.render(document, ".JSON")[".JSON"]) == {"term": "a\x1b\nЖ"}
+    with pytest.raises(ValueError, match="not JSON compliant"):
+        samples.render(replace(document, results={"f": float("nan")}), ".json")
+
+
+def test_a_figure_is_drawn_once_for_each_kind(monkeypatch):
+    kinds, draw = [], drawing.draw
+    monkeypatch.setattr(
+        drawing, "draw", lambda chart, kind: kinds.append(kind) or draw(chart, kind)
+    )
+    samples.render(samples.document(samples.shares("a")), *samples.SUFFIXES)
+    assert kinds == ["svg", "png"]
+
+
+def test_asking_loads_no_heavy_library():
+    loaded = python(
+        "import sys, pathlib\n"
+        "from anova_report.render import formats\n"
+        "formats.require([pathlib.Path('a.html')], formats.Options())\n"
+        "print(*sys.modules)"
+    )
+    assert not {"numpy", "jinja2", "weasyprint", "docx", "PIL", "xlsxwriter"} & set(loaded.split())
+
+
+def test_without_pango_only_a_pdf_is_refused():
+    printed = python(
+        "import cffi\n"
+        "def missing(self, name, flags=0): raise OSError(name)\n"
+        "cffi.FFI.dlopen = missing\n"
+        "from tests.render.samples import *\n"
+        "print(*render(document(sums()), *SUFFIXES[1:]))\n"
+        "try: render(document(), '.pdf')\n"
+        "except formats.InputError as error: print(error)"
+    )
+    written, message = printed.splitlines()
+    assert written == ".html .docx .xlsx .md .json"
+    assert message.startswith("A PDF needs the Pango library")
+    assert message.endswith(pango.install_command())
+
+
+@pytest.mark.parametrize(
+    ("release", "command"),
+    [
+        ({"ID": "ubuntu", "ID_LIKE": "debian"}, "sudo apt-get install libpango-1.0-0 "),
+        ({"ID": "rocky", "ID_LIKE": "rhel centos fedora"}, "sudo dnf install pango"),
+        ({"ID": "alpine"}, "apk add pango"),
+    ],
+)
+def test_the_install_command_suits_the_system(monkeypatch, release, command):
+    monkeypatch.setattr(pango.sys, "platform", "linux")
+    monkeypatch.setattr(pango.platform, "freedesktop_os_release", lambda: release)
+    assert pango.install_command().startswith(command)
+
+
+def test_two_bare_processes_write_the_same_bytes():
+    code = (
+        "import hashlib\n"
+        "from tests.render.samples import *\n"
+        "for data in render(realistic(), '.pdf', '.html', '.json').values():\n"
+        "    print(hashlib.sha256(data).hexdigest())"
+    )
+    # Nothing can be created under the null device, whoever runs the tests.
+    bare = {"LC_ALL": "C", "PYTHONUTF8": "0", "HOME": os.devnull, "SOURCE_DATE_EPOCH": "1700000000"}
+    first = python(code, **bare, PYTHONHASHSEED="1", TZ="UTC")
+    assert first == python(code, **bare, PYTHONHASHSEED="2", TZ="Asia/Tokyo")
+    assert len(set(first.split())) == 3
+
+
+def test_a_document_without_rows_or_sections_renders():
+    empty = replace(samples.effects(), rows=())
+    for document in (samples.document(empty), replace(samples.document(), sections=())):
+        assert b"Birthweight" in samples.render(document, *samples.SUFFIXES)[".md"]
+        assert formats.terminal(document).startswith("Birthweight\n====")
