@@ -202,7 +202,7 @@ class ColumnReader:
             raise self.converter.refusal(
                 self.first_lines[other],
                 f'the levels "{other}" and "{first}" differ only in letter case, spacing or a full '
-                "stop. Add --letter-case merge if they are one group, or --letter-case keep if not.",
+                "stop. If they are one group, add --letter-case merge; if not, --letter-case keep.",
             )
         return merged
 

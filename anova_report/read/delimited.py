@@ -46,7 +46,7 @@ from anova_report.read.table import (
 )
 from anova_report.read.text_files import Copy, TextFile, open_text, separator_of
 
-BLOCK_BYTES = 2**22
+BLOCK_BYTES = 2**21  # Arrow reads dozens of blocks ahead, so this bounds the memory.
 _END = "\x00end"  # A last line that only a quote left open can swallow.
 
 
@@ -116,7 +116,7 @@ class _Parser:
         for line, cells in rows:
             if line <= layout.header_line or is_blank(cells):
                 continue
-            if len(cells) not in layout.widths:
+            if not layout.fits(cells):
                 raise self._ragged(line, cells, len(layout.names))
             yield line, cells
 

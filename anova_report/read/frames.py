@@ -97,6 +97,8 @@ def _from_pandas(values: Any) -> Array:
     import pandas as pd
 
     series = pd.Series(values)
+    if isinstance(series.dtype, np.dtype) and not series.dtype.isnative:
+        series = series.astype(series.dtype.newbyteorder("="))
     if isinstance(series.dtype, pd.CategoricalDtype):
         categories = _from_pandas(series.cat.categories)
         codes = series.cat.codes.to_numpy()

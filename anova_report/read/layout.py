@@ -18,6 +18,7 @@ Row: TypeAlias = tuple[int, Sequence[Any]]  # Its line and its cells.
 
 HEAD_ROWS = 1000
 _CHUNK_CELLS = 500_000
+_HABIT_COLUMNS = 200
 _LONGEST_PREAMBLE = 10
 _NUMERIC = re.compile(r"[-+−]?[.,]?\d[\d.,:/ eE+-]*")
 _SUMMARY = re.compile(
@@ -27,11 +28,15 @@ _SUMMARY = re.compile(
 
 @dataclass(frozen=True)
 class Layout:
-    """`names` has one for each cell of a usual row; `widths` are the lengths a row may have."""
+    """A name for each cell of a usual row. Those after the first `named` are empty."""
 
     header_line: int
     names: tuple[str, ...]
-    widths: frozenset[int]
+    named: int
+
+    def fits(self, cells: Sequence[str]) -> bool:
+        """A row may lack the usual trailing separator, but must not have it and lack a field."""
+        return len(cells) == len(self.names) or (len(cells) == self.named and _is_filled(cells[-1]))
 
     def variables(self) -> tuple[Variable, ...]:
         return tuple(Variable(name, untyped=True) for name in self.names)
@@ -57,12 +62,12 @@ def find_layout(
     body = [cells for place, cells in rows if place > line]
     usual = Counter(map(len, body)).most_common(1)[0][0] if body else len(names)
     if row_names and usual == len(names) + 1 and _has_row_names(body):
-        return Layout(line, ("", *names), frozenset({usual}))
+        return Layout(line, ("", *names), usual)
     named = max(position for position, text in enumerate(names) if text) + 1
     spare = (cells[len(names) :] for cells in body if len(cells) == usual)
     if usual < named or not all(map(is_blank, spare)):
         usual = len(names)
-    return Layout(line, tuple([*names, *[""] * usual][:usual]), frozenset({usual, named}))
+    return Layout(line, tuple([*names, *[""] * usual][:usual]), named)
 
 
 def find_habits(head: Sequence[Row], layout: Layout, habits: Habits) -> Habits:
@@ -71,7 +76,9 @@ def find_habits(head: Sequence[Row], layout: Layout, habits: Habits) -> Habits:
     columns = (
         [cell for cell in column if isinstance(cell, str)] for column in zip(*body, strict=True)
     )
-    return habits_of((pa.array(column, pa.string()) for column in columns), habits)
+    return habits_of(
+        (pa.array(column, pa.string()) for column in islice(columns, _HABIT_COLUMNS)), habits
+    )
 
 
 def chunks_of(rows: Iterable[Row], positions: Sequence[int], width: int) -> Iterator[Chunk]:
@@ -137,7 +144,8 @@ def _header(rows: Sequence[Row], row_names: bool) -> Row:
     if first and _has_numbers(rows[first][1]):
         # The first full row is data, so the header above it leaves some column unnamed.
         above = rows[first - 1][1]
-        if 2 * len(filled[first - 1]) > len(columns) and not _has_numbers(above):
+        named = len(filled[first - 1]) + is_blank(above[:1])
+        if 2 * named > len(columns) and not _has_numbers(above):
             return rows[first - 1]
     return rows[first]
 

@@ -19,6 +19,8 @@ from anova_report.errors import InputError
 HEAD_BYTES = 2**19
 # Among mostly digits, one Windows code page cannot be told from another, so only one is offered.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+# The detector rejects a null, and does not know 1 234,5 as a number when the space is no-break.
+_NOISE = str.maketrans("", "", "\0\u00a0\u202f")
 _COMPRESSIONS = {b"\x1f\x8b": "gzip", b"BZh9": "bz2", b"\x28\xb5\x2f\xfd": "zstd"}
 _OTHER_FORMATS = {
     b"PK\x03\x04": "a workbook (.xlsx, .ods) or a zip archive",
@@ -89,7 +91,7 @@ def separator_of(head: str, given: str | None) -> str:
         return separator
     if declared := re.match(r'"?sep=([\t -~])', head, re.IGNORECASE):
         return declared[1]
-    sample = "\n".join(filter(str.strip, head[:30_000].replace("\0", "").splitlines()[:80]))
+    sample = "\n".join(filter(str.strip, head[:30_000].translate(_NOISE).splitlines()[:80]))
     dialect = clevercsv.Detector().detect(sample, delimiters=[",", ";", "\t", "|", " "])
     return (dialect and dialect.delimiter) or ","
 

@@ -86,6 +86,12 @@ def test_a_name_may_start_like_a_comment(saved):
     assert read(saved("# of visits,y\n1,2\n3,4\n")) == {"# of visits": [1, 3], "y": [2, 4]}
 
 
+def test_narrow_files(saved):
+    assert read(saved(",y\n0,2\n1,4\n2,7\n")) == {"y": [2, 4, 7]}
+    grouped = "y;x\n" + "1\u00a0234,5;2\u00a0345,25\n" * 3
+    assert read(saved(grouped)) == {"y": [1234.5] * 3, "x": [2345.25] * 3}
+
+
 def test_names_leave_out_unnamed_columns(saved):
     path = saved("Unnamed: 0,y,,g,\n0,1,2,a,\n1,3,4,b,\n")
     assert open_data(path, Options()).names == ("y", "g")
@@ -96,6 +102,7 @@ def test_names_leave_out_unnamed_columns(saved):
     [
         (CLEAN.replace("2.25", "2,25"), "line 3 has 4 fields"),
         (CLEAN.replace("2.25,-20,elm", "2,25,-20,"), "line 3 has 4 fields"),
+        (CLEAN.replace("\n", ",\n").replace("2.25,", ""), "line 3 has 3 fields"),
         (CLEAN[:-8], "line 5 has 1 field "),
         (CLEAN.replace("oak", '"oa'), "line 5 opens a quote"),
         (CLEAN.replace("ash", '"ash'), "line 2 opens a quote"),

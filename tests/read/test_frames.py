@@ -76,6 +76,7 @@ def test_other_types():
             "money": [Decimal("1.10"), Decimal("2.125")],
             "bins": pd.cut([1, 7], [0, 5, 10]),
             "huge": np.array([2**63 + 1, 1], dtype=np.uint64),
+            "big-endian": np.array([1, 2], dtype=">f8"),
         }
     )
     start = days(2024, 1, 1)
@@ -86,6 +87,7 @@ def test_other_types():
         "money": [1.1, 2.125],
         "bins": ["(0, 5]", "(5, 10]"],
         "huge": [2.0**63, 1],
+        "big-endian": [1, 2],
     }
 
 
