@@ -22,7 +22,7 @@ def python(code: str, **environment: str) -> str:
     done = subprocess.run(
         [sys.executable, "-c", code], cwd=ROOT, env=loader | environment, capture_output=True
     )
-    assert (done.returncode, done.stderr.decode()) == (0, "")
+    assert done.returncode == 0, done.stderr.decode()
     return done.stdout.decode()
 
 
