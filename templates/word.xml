@@ -54,7 +54,7 @@
 {% endmacro %}
 
 {% macro entry_runs(entry, em, size) %}
-{% if entry.cell.colour is not none %}{{ run("■\u00a0", '<w:color w:val="' ~ (entry.cell.colour | colour)[1:] ~ '"/><w:sz w:val="12"/>') }}{% endif %}
+{% if entry.cell.colour is not none %}{{ run("■\u00a0", '<w:color w:val="' ~ (entry.cell.colour | colour)[1:] ~ '"/>' ~ size) }}{% endif %}
 {% if entry.cell.link %}
 <w:hyperlink r:id="{{ link(entry.cell.link) }}">{{ run(entry.cell.text, '<w:rStyle w:val="Hyperlink"/>' ~ size) }}</w:hyperlink>
 {% else %}

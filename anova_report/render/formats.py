@@ -1,6 +1,8 @@
 """The way in to every format. A format's libraries load only when it is asked for."""
 
-from collections.abc import Sequence
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -32,8 +34,9 @@ def render(document: "Document", paths: Sequence[Path], options: Options) -> dic
     require(paths, options)
     edition = _edition(document, options)
     files: dict[Path, bytes] = {}
-    for path in paths:
-        files |= _files(edition, path)
+    with _collection_paused():
+        for path in paths:
+            files |= _files(edition, path)
     return files
 
 
@@ -50,6 +53,18 @@ def notebook(document: "Document", options: Options) -> str:
     from anova_report.render.html import framed
 
     return framed(_edition(document, options))
+
+
+@contextmanager
+def _collection_paused() -> Iterator[None]:
+    """Layout makes many objects and drops few, so looking for garbage wastes a fifth of it."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _suffix(path: Path) -> str:

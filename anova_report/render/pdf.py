@@ -5,6 +5,7 @@ import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,8 @@ from weasyprint.urls import URLFetcher, URLFetcherResponse
 
 from anova_report.errors import AnovaReportError, InputError
 from anova_report.render.edition import Edition
+from anova_report.render.floats import without_holes
+from anova_report.render.outline import Outline
 from anova_report.render.templating import FONT_ADDRESSES, page
 
 _LOGGER = logging.getLogger(__name__)
@@ -33,7 +36,11 @@ def files(edition: Edition, path: Path) -> dict[Path, bytes]:
 
 
 def lay_out(edition: Edition, fetcher: "ClosedFetcher") -> Any:
-    return weasyprint.HTML(string=page(edition, "print"), url_fetcher=fetcher).render()
+    def pages(outline: Outline) -> Any:
+        text = page(replace(edition, outline=outline), "print")
+        return weasyprint.HTML(string=text, url_fetcher=fetcher).render()
+
+    return without_holes(edition.outline, pages)
 
 
 class ClosedFetcher(URLFetcher):  # type: ignore[misc]
