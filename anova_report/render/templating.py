@@ -7,6 +7,7 @@ from base64 import b64encode
 from collections.abc import Mapping
 from functools import cache, partial
 from importlib.resources import files
+from math import isfinite
 from pathlib import Path
 from typing import Literal
 from urllib.parse import quote
@@ -81,6 +82,7 @@ def _environment(folder: Path | None) -> jinja2.Environment:
     )
     environment.filters["kind"] = lambda block: type(block).__name__.lower()
     environment.filters["colour"] = palette.colour
+    environment.filters["finite"] = lambda number: number if isfinite(number) else None
     environment.filters["href"] = quote
     environment.filters["breakable"] = _breakable
     return environment

@@ -36,6 +36,7 @@ TRICKS = (
     'it\'s "so" \\ */',
     "</style></script>",
     "[x](y) `z` &amp;",
+    "<r>rich</r>",
     "Доход",
 )
 PROSE = (
@@ -117,7 +118,7 @@ def effects(key: str = "effects", detail: bool = False) -> Table:
 
 
 def reorder(labels: tuple[str, ...] = ("Height", "Weight", "Height × weight")) -> Reorder:
-    residuals = (1000.0, 900.0, 940.0, 880.0, 0.0, 0.0, 0.0, 850.0)
+    residuals = (1000.0, 900.0, 940.0, 880.0, np.nan, np.nan, np.nan, 850.0)
     return Reorder("Move a term.", labels, (0, 1, 2), (0, 0, 3), residuals, 1)
 
 

@@ -31,7 +31,7 @@ def test_the_summary_holds_the_findings_and_links_to_each_table(realistic):
 
 def test_text_is_never_a_formula(hostile):
     book = workbook(hostile)
-    assert [cell.value for cell in book["1 a b c"]["A"]][3:13] == list(samples.TRICKS)
+    assert [cell.value for cell in book["1 a b c"]["A"]][3:-2] == list(samples.TRICKS)
     assert {cell.data_type for sheet in book for row in sheet for cell in row} == {"s", "n"}
 
 
