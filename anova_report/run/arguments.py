@@ -49,7 +49,12 @@ class _Parser(argparse.ArgumentParser):
         raise InputError(f"{message[0].upper()}{message[1:]}. See: {self.prog} --help")
 
     def read(self, words: Sequence[str]) -> argparse.Namespace:
-        arguments = self.parse_intermixed_args(self._attach_values(words))
+        arguments, extra = self.parse_known_intermixed_args(self._attach_values(words))
+        if extra:
+            self.error(
+                f'Did not expect "{" ".join(extra)}". Put a formula in quotes, '
+                "and repeat an option for each of its values"
+            )
         # Python 3.11 loses the value of "--na=--" and leaves an empty list in its place.
         for values in vars(arguments).values():
             if isinstance(values, list):

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from anova_report.errors import InputError
 from anova_report.render.saving import write_together
-from anova_report.run import jobfile, location
+from anova_report.run import jobfile, location, running
 from anova_report.run.arguments import options_of, parse
 from anova_report.run.console import Console, prepare_streams
 from anova_report.run.destinations import check_destinations
@@ -23,6 +23,8 @@ from anova_report.run.outcome import Outcome, Status, exit_status
 def main(words: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
     prepare_streams()
+    # Charts need no backend, and matplotlib will not even load with one that it does not know.
+    os.environ.pop("MPLBACKEND", None)
     console = Console()
     try:
         with _orderly_stop():
@@ -53,13 +55,13 @@ def _build(arguments: Namespace, console: Console) -> Status:
         options=options_of(arguments),
     )
     if not arguments.save_job:
-        return _execute(job, console)
+        return running.run(job, console)
     file = Path(arguments.save_job)
     if file.suffix != ".toml":
         raise InputError(f'A job file is TOML, so name it like "{file.stem}.toml", not "{file}".')
     check_destinations(job, [file])
     content = jobfile.dump(job, file)
-    status = _execute(job, console)
+    status = running.run(job, console)
     write_together({file: content})
     console.say(f"Saved the job. Run it with: anova-report run {file}")
     if location.PASSWORD_VARIABLE.encode() in content:
@@ -70,7 +72,7 @@ def _build(arguments: Namespace, console: Console) -> Status:
 def _demo(arguments: Namespace, console: Console) -> Status:
     job = jobfile.load(Path(import_module("anova_report.demo").__path__[0], "job.toml"))
     output = tuple(f"reports/{path.name}" for path in job.paths())
-    return _execute(replace(job, data=job.source, output=output, file=None), console)
+    return running.run(replace(job, data=job.source, output=output, file=None), console)
 
 
 def _run(arguments: Namespace, console: Console) -> Status:
@@ -80,7 +82,7 @@ def _run(arguments: Namespace, console: Console) -> Status:
     for file in map(Path, arguments.jobs):
         try:
             job = jobfile.load(file, arguments.period)
-            statuses.add(_execute(job, console, check_only=arguments.check))
+            statuses.add((running.check if arguments.check else running.run)(job, console))
         except BrokenPipeError:
             raise
         except Exception as error:
@@ -88,15 +90,6 @@ def _run(arguments: Namespace, console: Console) -> Status:
             console.tell(outcome, file)
             statuses.add(outcome.status)
     return exit_status(statuses)
-
-
-def _execute(job: Job, console: Console, *, check_only: bool = False) -> Status:
-    check_destinations(job, [job.index_path] if job.by else job.paths())
-    # Charts need no backend, and matplotlib will not even load with one that it does not know.
-    os.environ.pop("MPLBACKEND", None)
-    from anova_report.run import running
-
-    return running.check(job, console) if check_only else running.run(job, console)
 
 
 @contextmanager

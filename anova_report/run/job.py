@@ -44,15 +44,19 @@ class Job:
         return [self._path(template, file_name) for template in self.output]
 
     @property
+    def pages(self) -> list[str]:
+        """The outputs that are drawn and laid out, which is most of a small report's work."""
+        return [template for template in self.output if not template.lower().endswith(".json")]
+
+    @property
     def index_path(self) -> Path:
         """By default, the first output up to the part that holds {group}, filled with "index"."""
         if self.index:
             return self._path(self.index)
-        pages = [template for template in self.output if not template.lower().endswith(".json")]
-        parts = Path((pages or self.output)[0]).parts
+        parts = Path((self.pages or self.output)[0]).parts
         end = next(place for place, part in enumerate(parts, 1) if "{group}" in part)
         stem = Path(*parts[:end]).with_suffix("") if end == len(parts) else Path(*parts[:end])
-        return self._path(f"{stem}{'.html' if pages else '.json'}", placeholders.INDEX)
+        return self._path(f"{stem}{'.html' if self.pages else '.json'}", placeholders.INDEX)
 
     def filled_options(self, group: str = "", file_name: str = "") -> Options:
         """The options with their paths resolved and their placeholders filled."""

@@ -8,6 +8,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from anova_report.errors import InputError
+from anova_report.render.formats import SUFFIXES
 
 PASSWORD_VARIABLE = "${ANOVA_REPORT_PASSWORD}"
 
@@ -61,12 +62,13 @@ def path_in(data: str) -> Path | None:
 
 
 def files_of(data: str) -> list[Path]:
+    """The files that hold the data. Reports that are kept in its folder are no part of it."""
     path = path_in(data)
     if path is None:
         return []
-    if path.is_dir():
-        return [file for file in path.rglob("*") if file.is_file()]
-    if path.exists():
+    if path.is_file():
         # SQLite may hold its latest changes in a log beside the database.
         return [file for file in (path, Path(f"{path}-wal")) if file.exists()]
-    return [Path(name) for name in glob.glob(str(path), recursive=True)]  # noqa: PTH207
+    matches = [path] if path.exists() else map(Path, glob.glob(str(path), recursive=True))  # noqa: PTH207
+    found = (file for match in matches for file in (match, *match.rglob("[!._]*")))
+    return [file for file in found if file.is_file() and file.suffix not in SUFFIXES]

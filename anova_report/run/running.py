@@ -1,43 +1,72 @@
 """From a job to its files."""
 
-from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from anova_report import api
 from anova_report.render import formats
 from anova_report.render.saving import write_together
-from anova_report.report import Report
 from anova_report.run import location
 from anova_report.run.console import Console
+from anova_report.run.destinations import check_destinations
 from anova_report.run.job import Job
-from anova_report.run.outcome import Outcome, Status
+from anova_report.run.outcome import Status
+
+if TYPE_CHECKING:
+    from anova_report.run.making import Order
+
+_WORKERS_NEED = [
+    "anova_report.run.making",
+    "anova_report.explain.figures.drawing",
+    "anova_report.render.html",
+]
+
+# The imports inside functions are the slow ones, which a job that is refused never reaches.
 
 
 def run(job: Job, console: Console) -> Status:
-    stale = tuple(job.checks.of_files(location.files_of(job.source)))
-    plan = _plan(job)
-    subject = plan.run(plan.source)
-    failed = (*stale, *job.checks.of_results(subject.results))
-    report = Report(subject, alerts=failed)
-    paths = job.paths()
-    outcome = Outcome(
-        status=Status.CHECK_FAILED if failed else Status.DONE,
-        paths=tuple(paths),
-        failed_checks=failed,
-    )
-    if paths:
-        write_together(report.render(*paths))
-    else:
-        outcome = replace(outcome, text=str(report))
-    console.tell(outcome, job.file)
-    return outcome.status
+    if job.by:
+        return _run_groups(job, console)
+    _check_outputs(job)
+    from anova_report.run.making import make
+
+    made = make(_read(job))
+    write_together(made.files)
+    console.tell(made.outcome, job.file)
+    return made.outcome.status
 
 
 def check(job: Job, console: Console) -> Status:
-    _plan(job)
+    """Go as far as a run goes before it fits anything."""
+    _check_outputs(job)
+    order = _read(job)
+    if job.by:
+        from anova_report.run import groups
+
+        groups.divide(job, order)
+    console.say(f"{job.file} is ready to run.")
     return Status.DONE
 
 
-def _plan(job: Job) -> api.Plan:
-    options = job.filled_options()
-    formats.require(job.paths(), options)
-    return api.plan(job.source, job.formula, options, auditing=job.auditing, by=job.by)
+def _run_groups(job: Job, console: Console) -> Status:
+    from anova_report.run import workers
+
+    _check_outputs(job)
+    if job.pages and not job.options.scheduler:
+        workers.warm_up(_WORKERS_NEED)
+    from anova_report.run import groups
+
+    return groups.run(job, groups.divide(job, _read(job)), console)
+
+
+def _check_outputs(job: Job) -> None:
+    named = [job.index_path] if job.by else job.paths()
+    formats.require([*job.paths(), *named], job.filled_options())
+    check_destinations(job, named)
+
+
+def _read(job: Job) -> "Order":
+    from anova_report import api
+    from anova_report.run.making import Order
+
+    failed = tuple(job.checks.of_files(location.files_of(job.source)))
+    plan = api.plan(job.source, job.formula, job.filled_options(), auditing=job.auditing, by=job.by)
+    return Order(plan, tuple(job.paths()), job.checks, failed)

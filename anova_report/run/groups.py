@@ -1,0 +1,93 @@
+"""One report a group, and the index that compares them."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from anova_report.errors import InputError
+from anova_report.explain.groups import Entry, group_name, index
+from anova_report.fit.driver import Driver
+from anova_report.read.groups import split
+from anova_report.render import formats
+from anova_report.render.saving import locked, write_together
+from anova_report.run import placeholders, workers
+from anova_report.run.console import Console
+from anova_report.run.destinations import check_destinations
+from anova_report.run.job import Job
+from anova_report.run.making import Made, Order, attempt
+from anova_report.run.outcome import Outcome, Status, exit_status
+
+
+def divide(job: Job, whole: Order) -> list[Order]:
+    """An order for each group, with paths that are known to be fit to write."""
+    assert job.by is not None
+    sources = split(whole.plan.source, job.by)
+    if not sources:
+        raise InputError("There are no rows, and so no groups. Check the data and any condition.")
+    orders = []
+    for group, file_name in placeholders.file_names(sources).items():
+        name = group_name(job.by, group, job.options)
+        # A worker fits its group by itself; it does not hand the work on to the cluster.
+        options = replace(job.filled_options(name, file_name), scheduler=None)
+        plan = replace(whole.plan, source=sources[group], options=options)
+        paths = tuple(job.paths(file_name))
+        orders.append(replace(whole, plan=plan, paths=paths, by=job.by, group=group))
+    everything = [job.index_path, *(path for order in orders for path in set(order.paths))]
+    check_destinations(job, everything)
+    if twice := [path for path, count in Counter(everything).items() if count > 1]:
+        raise InputError(f"Two reports would be written to {twice[0]}. Change one of the paths.")
+    return orders
+
+
+def run(job: Job, orders: Sequence[Order], console: Console) -> Status:
+    """Each report is written as it arrives, so only a few are ever held in memory."""
+    entries, statuses = [], set()
+    turn = job.index_path.with_name(f".{job.index_path.name}.lock")
+    with locked(turn), _reports(job, orders) as reports:
+        for made in console.progress(reports, len(orders)):
+            write_together(made.files)
+            console.tell(made.outcome, job.file)
+            entries.append(_entry(job, made))
+            statuses.add(made.outcome.status)
+        if not any(entry.standing for entry in entries):
+            return exit_status(statuses)
+        _write_index(job, entries)
+    console.tell(Outcome(paths=(job.index_path,)), job.file)
+    # A refusal promises that nothing was written, and here the other groups were.
+    return Status.FAILED if Status.REFUSED in statuses else exit_status(statuses)
+
+
+@contextmanager
+def _reports(job: Job, orders: Sequence[Order]) -> Iterator[Iterator[Made]]:
+    if job.options.scheduler:
+        with Driver(job.options.scheduler) as driver:
+            yield driver.map(attempt, orders)
+    elif job.pages and len(orders) > 1:
+        with workers.on_all_cores(attempt, orders) as reports:
+            yield reports
+    else:
+        yield map(attempt, orders)
+
+
+def _entry(job: Job, made: Made) -> Entry:
+    outcome = made.outcome
+    assert outcome.group is not None
+    # A browser opens a page more readily than anything else, and the results file least of all.
+    paths = sorted(outcome.paths, key=lambda path: {".html": 0, ".json": 2}.get(path.suffix, 1))
+    files = tuple(Path(os.path.relpath(path, job.index_path.parent)).as_posix() for path in paths)
+    error = outcome.error
+    # A refusal may quote a row, and a fault holds a traceback.
+    if error and (job.options.private or outcome.status is Status.FAILED):
+        error = "No report could be made. The messages of the run say why."
+    return Entry(outcome.group, made.standing, files, outcome.failed_checks, error)
+
+
+def _write_index(job: Job, entries: Sequence[Entry]) -> None:
+    assert job.by is not None
+    options = job.filled_options(f"each {job.options.label.get(job.by, job.by)}")
+    subtitle = job.formula or f"Predictions of {options.actual}"
+    document = index(entries, job.by, subtitle, options)
+    write_together(formats.render(document, [job.index_path], options))

@@ -1,0 +1,66 @@
+"""One report, from rows to bytes. This is all that a worker does: it writes no file."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from anova_report.api import Plan
+from anova_report.explain.document import Document, Paragraph
+from anova_report.explain.groups import Standing, naming_group, standing
+from anova_report.report import Report
+from anova_report.run.checks import Checks
+from anova_report.run.outcome import Outcome, Status
+
+
+@dataclass(frozen=True)
+class Order:
+    """`plan` holds the rows and options of this one report. `failed` are checks of the data."""
+
+    plan: Plan
+    paths: tuple[Path, ...]
+    checks: Checks
+    failed: tuple[str, ...]
+    by: str | None = None
+    group: str | None = None
+
+
+@dataclass(frozen=True)
+class Made:
+    outcome: Outcome
+    files: Mapping[Path, bytes] = field(default_factory=dict)
+    standing: Standing | None = None
+
+
+def make(order: Order) -> Made:
+    subject = order.plan.run(order.plan.source)
+    results = subject.results
+    failed = (*order.failed, *order.checks.of_results(results))
+    report = Report(subject, alerts=failed)
+    if order.by and order.group is not None:
+        report.document = naming_group(report.document, order.by, order.group, report.options)
+    outcome = Outcome(
+        status=Status.CHECK_FAILED if failed else Status.DONE,
+        group=order.group,
+        paths=order.paths,
+        rows=results["rows"]["used"],
+        alerts=tuple(alert for alert in _alerts(report.document) if alert not in failed),
+        failed_checks=failed,
+        text="" if order.paths else str(report),
+    )
+    return Made(outcome, report.render(*order.paths), standing(results))
+
+
+def attempt(order: Order) -> Made:
+    """Like `make`, but a failure is an outcome, so that one group does not stop the others."""
+    try:
+        return make(order)
+    except Exception as error:
+        return Made(Outcome.of_error(error, order.group))
+
+
+def _alerts(document: Document) -> list[str]:
+    return [
+        f"{block.lead} {block.text}".strip()
+        for block in document.sections[0].blocks
+        if isinstance(block, Paragraph) and block.role == "alert"
+    ]

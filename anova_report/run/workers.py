@@ -1,0 +1,58 @@
+"""Processes for many reports. Drawing and layout are pure Python, so threads would take turns."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from contextlib import contextmanager
+from multiprocessing import forkserver
+from typing import TypeVar
+
+from anova_report.errors import AnovaReportError
+from anova_report.fit.driver import cores
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+# A plain fork is unsafe once Arrow has threads. A fork server imports once for all the workers.
+_METHOD = "forkserver" if "forkserver" in multiprocessing.get_all_start_methods() else "spawn"
+
+
+def warm_up(modules: list[str]) -> None:
+    """Import the workers' modules on another core, while this process reads the data."""
+    # Otherwise a file such as random.py in the current folder would be imported by the workers.
+    os.environ["PYTHONSAFEPATH"] = "1"
+    if _METHOD == "forkserver":
+        forkserver.set_forkserver_preload(modules)
+        forkserver.ensure_running()
+
+
+@contextmanager
+def on_all_cores(
+    function: Callable[[_Item], _Result], items: Sequence[_Item]
+) -> Iterator[Iterator[_Result]]:
+    """The results in order. Leaving the block early drops the work that has not begun."""
+    context = multiprocessing.get_context(_METHOD)
+    pool = ProcessPoolExecutor(min(cores(), len(items)), context, initializer=_follow_parent)
+    try:
+        yield pool.map(function, items)
+    except BrokenExecutor as error:
+        raise AnovaReportError(
+            "A worker process died, perhaps for want of memory. The reports written are whole."
+        ) from error
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _follow_parent() -> None:
+    """Leave Ctrl-C to the parent, and end with it even when it is killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
