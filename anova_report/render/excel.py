@@ -72,7 +72,7 @@ class _Sheet:
             self.cells.merge_range(self.row, column, self.row, column + count - 1, "", style)
         if text.startswith("<r>"):
             # XlsxWriter would take this for its own rich text, and write it as XML.
-            self.cells.write_rich_string(self.row, column, text[:1], text[1:], style)
+            self.cells.write_rich_string(self.row, column, "<", "r", text[2:], style)
         elif text:
             self.cells.write_string(self.row, column, text, style)
         else:
