@@ -70,10 +70,7 @@ class _Sheet:
         style = self.format({"text_wrap": True, **look})
         if count > 1:
             self.cells.merge_range(self.row, column, self.row, column + count - 1, "", style)
-        if text.startswith("<r>"):
-            # XlsxWriter would take this for its own rich text, and write it as XML.
-            self.cells.write_rich_string(self.row, column, "<", "r", text[2:], style)
-        elif text:
+        if text:
             self.cells.write_string(self.row, column, text, style)
         else:
             self.cells.write_blank(self.row, column, None, style)
