@@ -1,0 +1,79 @@
+"""What `analyze()` returns: the results as tables, and any submodel as a statsmodels fit."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from importlib import import_module
+from typing import Any
+
+import pandas as pd
+
+from anova_report.analyse.records import plain, withhold
+from anova_report.analyse.refit import refit
+from anova_report.analyse.results import FORMAT, Results
+from anova_report.fit.models import Models
+from anova_report.options import Options
+from anova_report.read.source import Source
+
+
+class _Table:
+    """A list in the results file, as a DataFrame under the same name."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, analysis: "Analysis", owner: type) -> pd.DataFrame:
+        return pd.DataFrame(analysis.results[self.name])
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Analysis:
+    """`results` is the results file as a dict, and `record` the same as frozen records."""
+
+    record: Results
+    options: Options
+    models: Models
+    source: Source
+
+    nested_models = _Table()
+    blocks = _Table()
+    type1 = _Table()
+    type2 = _Table()
+    type3 = _Table()
+    importance = _Table()
+    commonality = _Table()
+    dominance = _Table()
+    findings = _Table()
+    coefficients = _Table()
+    effect_sizes = _Table()
+    collinearity = _Table()
+
+    @cached_property
+    def results(self) -> dict[str, Any]:
+        return {"format": FORMAT} | plain(
+            withhold(self.record) if self.options.private else self.record
+        )
+
+    @property
+    def overall(self) -> pd.DataFrame:
+        return pd.DataFrame([self.results["overall"]])
+
+    @property
+    def rows(self) -> pd.DataFrame:
+        return pd.DataFrame([self.results["rows"]])
+
+    def fit(self, terms: str | None = None) -> Any:
+        """An ordinary statsmodels result for some of the terms, or all, on the same rows.
+
+        This holds every row's columns in memory. "1" gives the constant alone.
+        """
+        formula = self.models.layout.formula
+        chosen = self.models.all if terms is None else formula.find(terms, "fit()")
+        return refit(self.models, self.source, self.options, chosen)
+
+    def __repr__(self) -> str:
+        record = self.record
+        return f"<Analysis of {record.formula} on {record.rows.used:,} rows>"
+
+    def _repr_html_(self) -> str:
+        # A notebook calls this by name, so it reaches up to the report only when asked.
+        return str(import_module("anova_report.report").Report(self)._repr_html_())

@@ -1,0 +1,200 @@
+"""What was read, what was lost, and what looks like a mistake."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import inf, sqrt
+from typing import Literal
+
+from anova_report.analyse.records import SMALL_GROUP, about_rows
+from anova_report.design.expressions import LOG_BASES
+from anova_report.design.formula import Part
+from anova_report.fit.models import Models
+from anova_report.fit.summary import Summary
+from anova_report.fit.survey import Survey
+from anova_report.options import Options
+from anova_report.read.source import Source
+
+MANY_DROPPED = 0.1
+# In standard deviations of the kept rows, and in standard errors.
+DROPPED_DIFFER = (0.3, 3.5)
+_MOST_CODES = 7
+
+
+@dataclass(frozen=True)
+class Loss:
+    """Rows that one column would cost. A row can be lost to several columns."""
+
+    column: str
+    reason: str
+    rows: int
+
+
+@dataclass(frozen=True)
+class RowCounts:
+    """`read` is `excluded` by the condition, plus `dropped`, plus `used`."""
+
+    read: int
+    used: int
+    excluded: int
+    dropped: int
+    total_weight: float
+    clusters: int | None
+    losses: tuple[Loss, ...]
+
+
+@dataclass(frozen=True)
+class ColumnUse:
+    """Unweighted, over the rows used."""
+
+    name: str
+    role: Literal["outcome", "predictor", "weights", "clusters"]
+    kind: Literal["number", "date", "factor"]
+    label: str | None
+    levels: tuple[str, ...]
+    mean: float | None
+    spread: float | None
+    low: float | None = about_rows(None)
+    high: float | None = about_rows(None)
+
+
+@dataclass(frozen=True)
+class PartUse:
+    """A variable as the formula writes it: a plain column, or a `function` of `columns`."""
+
+    text: str
+    function: str
+    columns: tuple[str, ...]
+    operand: str | None
+    is_factor: bool
+
+
+@dataclass(frozen=True)
+class Response:
+    """`log_base` is given where the outcome is a logarithm, so that differences are ratios."""
+
+    name: str
+    mean: float
+    log_base: float | None
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """`codes`: a slope on a few whole numbers, of which there are `count`.
+
+    `missing code`: `count` rows hold `value`, far outside the rest.
+    `dropped differ`: the mean, or the share of `level`, is `value` in dropped rows and `kept` in
+    the rows used.
+    """
+
+    kind: Literal["codes", "missing code", "many dropped", "dropped differ"]
+    column: str | None
+    count: int
+    value: float | None = None
+    kept: float | None = None
+    level: str | None = None
+
+
+def row_counts(survey: Survey) -> RowCounts:
+    return RowCounts(
+        survey.read,
+        survey.used,
+        survey.excluded,
+        survey.read - survey.excluded - survey.used,
+        survey.weight,
+        len(survey.clusters) or None,
+        tuple(Loss(name, reason, rows) for (name, reason), rows in sorted(survey.losses.items())),
+    )
+
+
+def column_uses(models: Models, source: Source, options: Options) -> tuple[ColumnUse, ...]:
+    layout, uses = models.layout, []
+    for name in layout.selection.columns:
+        column = source.columns[name]
+        role: Literal["outcome", "predictor", "weights", "clusters"] = "predictor"
+        if name in layout.formula.response.expression.columns:
+            role = "outcome"
+        elif name not in layout.formula.columns:
+            role = "weights" if name == options.weights else "clusters"
+        numbers: tuple[float | None, ...] = (None,) * 4
+        if column.kind != "factor":
+            summary = models.survey.of(name)
+            numbers = (summary.mean, summary.spread, summary.low, summary.high)
+        levels = layout.levels.get(name, ())
+        uses.append(ColumnUse(name, role, column.kind, column.label, levels, *numbers))
+    return tuple(uses)
+
+
+def part_use(models: Models, part: Part) -> PartUse:
+    expression = part.expression
+    operand = expression.operands[0].column or None if len(expression.operands) == 1 else None
+    is_factor = bool(models.layout.roles.factor_of(part))
+    return PartUse(part.text, expression.function, expression.columns, operand, is_factor)
+
+
+def response(models: Models) -> Response:
+    part, ones = models.layout.formula.response, models.factor[:, 0]
+    mean = models.centre + float(ones @ models.factor[:, -1] / (ones @ ones))
+    return Response(part.text, mean, LOG_BASES.get(part.expression.function))
+
+
+def mistakes(models: Models, source: Source) -> tuple[Mistake, ...]:
+    survey, formula = models.survey, models.layout.formula
+    numbers = {n: survey.of(n) for n in formula.columns if source.columns[n].kind == "number"}
+    uses = [name for part in formula.parts for name in part.expression.columns]
+    slopes = [p.expression.column for p in formula.parts if uses.count(p.expression.column) == 1]
+    found = [mistake for name, s in numbers.items() for mistake in _missing_codes(name, s)]
+    found += [
+        Mistake("codes", name, len(numbers[name].values or ()))
+        for name in slopes
+        if name in numbers and _looks_like_codes(numbers[name])
+    ]
+    dropped = row_counts(survey).dropped - survey.weightless
+    if dropped >= MANY_DROPPED * (dropped + survey.used):
+        found.append(Mistake("many dropped", None, dropped))
+    differing = sorted(_differences(models, numbers), key=lambda pair: -pair[0])
+    return (*found, *(mistake for _, mistake in differing[:1]))
+
+
+def _looks_like_codes(summary: Summary) -> bool:
+    """A short, nearly unbroken run of whole numbers from about zero, each often repeated."""
+    values = summary.values or {}
+    return (
+        2 < len(values) <= _MOST_CODES
+        and all(float(value).is_integer() for value in values)
+        and 0 <= summary.low <= summary.high <= 10
+        and summary.count >= 4 * len(values)
+    )
+
+
+def _missing_codes(name: str, summary: Summary) -> Iterator[Mistake]:
+    low, high = summary.plain_low, summary.plain_high
+    for code, count in sorted(summary.codes.items()):
+        # One digit is a common real value, so it must stand further out.
+        widths = 3 if abs(code) < 10 else 1
+        if low < high < inf and max(code - high, low - code) > widths * (high - low):
+            yield Mistake("missing code", name, count, code)
+
+
+def _differences(models: Models, numbers: dict[str, Summary]) -> Iterator[tuple[float, Mistake]]:
+    survey = models.survey
+    for name, kept in numbers.items():
+        lost = survey.lost_numbers[name]
+        if size := _gap(lost.mean, lost.count, kept.mean, kept.spread, kept.count):
+            yield size, Mistake("dropped differ", name, lost.count, lost.mean, kept.mean)
+    for name, levels in models.layout.levels.items():
+        total = sum(count for (column, _), count in survey.lost_levels.items() if column == name)
+        for level, count in zip(levels, models.layout.cells[name,].counts.tolist(), strict=True):
+            was, share = survey.lost_levels[name, level] / max(1, total), count / survey.used
+            # The wider of the two spreads, since rare levels are far from normal.
+            spread = sqrt(max(share * (1 - share), was * (1 - was)))
+            if size := _gap(was, total, share, spread, survey.used):
+                yield size + 1e-9 * was, Mistake("dropped differ", name, total, was, share, level)
+
+
+def _gap(lost: float, lost_rows: int, kept: float, spread: float, kept_rows: int) -> float:
+    """The difference in standard deviations, or 0 if it is slight or could be chance."""
+    if lost_rows < max(SMALL_GROUP, 0.02 * kept_rows) or not spread:
+        return 0.0
+    size = abs(lost - kept) / spread
+    beyond_chance = size / sqrt(1 / lost_rows + 1 / kept_rows) >= DROPPED_DIFFER[1]
+    return size if size >= DROPPED_DIFFER[0] and beyond_chance else 0.0

@@ -1,0 +1,264 @@
+"""Do the assumptions hold? A check fails on the size of a problem that chance does not explain.
+
+The checks run on a seeded sample, which is every row of all but large data.
+"""
+
+from dataclasses import dataclass
+from math import sqrt
+
+import numpy as np
+from scipy import special
+
+from anova_report.analyse.records import about_rows
+from anova_report.analyse.variables import Variables
+from anova_report.design.expressions import Floats
+from anova_report.design.formula import Term
+from anova_report.design.layout import Encoded
+from anova_report.design.rows import Integers
+from anova_report.fit.linear import independent, lengths, remainder
+from anova_report.fit.models import Models
+from anova_report.fit.residuals import Leaders, Residuals
+from anova_report.fit.sandwich import FULL_LEVERAGE, Seen, Whitened
+
+BEYOND_CHANCE = 0.005
+SPREAD_RATIO = 1.5
+CURVE_SHARE = 0.02
+SKEWNESS = 1.0
+KURTOSIS = 2.0
+NEIGHBOUR_CORRELATION = 0.2
+LEAST_DF = 5
+PLOTTED_ROWS = 1_500
+
+_MOST_INFLUENTIAL = 10
+_LISTED_ROWS = 5
+_WIDEST_DESIGN = 200
+
+
+@dataclass(frozen=True)
+class Check:
+    """`about` names the variable concerned, where there is one."""
+
+    size: float
+    p_value: float
+    failed: bool
+    about: str | None = None
+
+
+@dataclass(frozen=True)
+class Influence:
+    line: int
+    residual: float
+    studentised: float
+    leverage: float
+    cooks_distance: float
+
+
+@dataclass(frozen=True)
+class Points:
+    """Standardised residuals of the plotted rows, and the normal quantile that each should have."""
+
+    lines: Integers
+    fitted: Floats
+    residuals: Floats
+    quantiles: Floats
+    leverage: Floats
+    cooks_distance: Floats
+
+
+@dataclass(frozen=True)
+class Diagnostics:
+    """`spread` is a ratio of standard deviations, `curvature` a share of the residual variation,
+    `normality` the skewness, and `dependence` the correlation of neighbouring residuals.
+    """
+
+    rows_checked: int
+    rows_plotted: int
+    spread: Check
+    curvature: Check | None
+    normality: Check
+    kurtosis: float
+    dependence: Check
+    influential: int
+    largest_cooks_distance: float
+    most_influential: tuple[Influence, ...] = about_rows(())
+    influential_lines: tuple[int, ...] = about_rows(())
+    points: Points | None = about_rows(None, stored=False)
+
+
+@dataclass(frozen=True)
+class _Measured:
+    """Rows with their standardised residuals and Cook's distances. Leverage 1 leaves neither."""
+
+    rows: Encoded
+    seen: Seen
+    standardised: Floats
+    cooks: Floats
+
+    @classmethod
+    def of(cls, models: Models, model: Whitened, rows: Encoded) -> "_Measured":
+        rows = rows[np.flatnonzero(model.see(rows).leverage < FULL_LEVERAGE)]
+        seen, full = model.see(rows), models.full
+        room = 1 - seen.leverage
+        standardised = seen.errors / np.sqrt(room * full.ss_residual / full.df_residual)
+        return cls(
+            rows, seen, standardised, standardised**2 * seen.leverage / room / max(1, full.rank)
+        )
+
+
+def plotted(sample: Leaders) -> Encoded:
+    return Leaders.of(sample.rows, sample.scores, PLOTTED_ROWS).rows
+
+
+def _distinct(rows: Encoded) -> Encoded:
+    return rows[np.unique(rows.lines, return_index=True)[1]]
+
+
+def extremes(residuals: Residuals) -> Encoded:
+    first, *others = (leaders.rows for leaders in residuals.extremes)
+    return _distinct(sum(others, first))
+
+
+def diagnose(
+    models: Models, model: Whitened, residuals: Residuals, variables: Variables
+) -> tuple[Diagnostics, Encoded] | None:
+    """Also gives the rows that are too influential. None where too little error is left."""
+    if models.full.df_residual < LEAST_DF or not models.full.ss_residual:
+        return None
+    sample = _Measured.of(models, model, residuals.sample.rows)
+    outer = _Measured.of(models, model, extremes(residuals))
+    design = _design(model, sample)
+    normality, kurtosis = _normality(sample)
+    listed, influential = _influence(models, outer)
+    points = _points(models, model, residuals, sample)
+    diagnostics = Diagnostics(
+        rows_checked=len(residuals.sample.rows),
+        rows_plotted=min(PLOTTED_ROWS, len(residuals.sample.rows)),
+        spread=_spread(sample, design),
+        curvature=_curvature(models, sample, design, variables),
+        normality=normality,
+        kurtosis=kurtosis,
+        dependence=_dependence(models, residuals),
+        influential=len(influential),
+        largest_cooks_distance=float(outer.cooks.max()),
+        most_influential=listed,
+        influential_lines=tuple(influential.lines.tolist()),
+        points=points,
+    )
+    return diagnostics, influential
+
+
+def _design(model: Whitened, sample: _Measured) -> Floats:
+    """The model's columns on the sample. A factor with very many levels is left out."""
+    far = (
+        model.far[sample.rows.cell] if model.far.shape[1] <= _WIDEST_DESIGN else sample.seen.fitted
+    )
+    return np.column_stack([np.ones(len(sample.rows)), sample.seen.near, far])
+
+
+def _spread(sample: _Measured, design: Floats) -> Check:
+    """Koenker's Breusch–Pagan test. The size compares the thirds of rows that it ranks apart."""
+    from statsmodels.stats.diagnostic import het_breuschpagan
+
+    squares, fitted = sample.standardised**2, sample.seen.fitted
+    columns = np.column_stack(
+        [design[:, 1:], (fitted - fitted.mean()) ** 2, 1 / sample.rows.weights]
+    )
+    centred = columns - columns.mean(axis=0)
+    basis = independent(centred, 1e-7 * lengths(columns)).vectors
+    if not 0 < basis.shape[1] < len(squares) - 2 or np.ptp(squares) < 1e-9:
+        return Check(1.0, 1.0, False)
+    p_value = het_breuschpagan(sample.standardised, np.column_stack([design[:, 0], basis]))[1]
+    expected = np.round(basis @ (basis.T @ squares), 9)
+    low, high = np.quantile(expected, [1 / 3, 2 / 3])
+    if low == high:
+        low, high = expected.min(), expected.max()
+    quiet, loud = squares[expected <= low].mean(), squares[expected >= high].mean()
+    ratio = sqrt(loud / max(quiet, 1e-6 * loud))
+    return Check(ratio, float(p_value), bool(ratio >= SPREAD_RATIO and p_value < BEYOND_CHANCE))
+
+
+def _curvature(
+    models: Models, sample: _Measured, design: Floats, variables: Variables
+) -> Check | None:
+    """Tukey's test on the fitted values, and the same for each number, allowing for how many."""
+    layout, roots = models.layout, np.sqrt(sample.rows.weights)[:, None]
+    curves: dict[str | None, Floats] = {}
+    for variable in (v for v in variables.values() if not v.levels):
+        start = layout.places[layout.roles.block_of(Term(variable.parts[:1]))].start
+        curves[variable.name] = sample.rows.within[:, start - layout.by_cell]
+    curves[None] = sample.seen.fitted
+    squares = np.column_stack([(v - v.mean()) ** 2 for v in curves.values()]) * roots
+    weighted = design[:, 1:] * roots
+    basis = independent(weighted, 1e-7 * lengths(weighted)).vectors
+    if models.has_constant:
+        basis = np.hstack(
+            [basis, independent(remainder(basis, roots), 1e-7 * lengths(roots)).vectors]
+        )
+    added, errors = remainder(basis, squares), remainder(basis, sample.seen.errors)
+    usable = np.flatnonzero(lengths(added) > 1e-7 * lengths(squares))
+    df = min(len(errors) - basis.shape[1], models.full.df_residual) - 1
+    if not len(usable) or df < 1:
+        return None
+    shares = (errors @ added[:, usable] / lengths(added[:, usable])) ** 2 / (errors @ errors)
+    # A named variable is better advice than the fitted values, if it does nearly as well.
+    best = int(np.argmax(shares * np.where(usable == len(curves) - 1, 0.8, 1)))
+    share = min(float(shares[best]), 1.0)
+    p_value = min(1.0, len(usable) * float(special.betainc(df / 2, 0.5, 1 - share)))
+    failed = share >= CURVE_SHARE and p_value < BEYOND_CHANCE
+    return Check(share, p_value, failed, list(curves)[usable[best]])
+
+
+def _normality(sample: _Measured) -> tuple[Check, float]:
+    from statsmodels.stats.stattools import jarque_bera
+
+    if np.ptp(sample.standardised) < 1e-6:
+        return Check(0.0, 1.0, False), 0.0
+    _, p_value, skewness, kurtosis = map(float, jarque_bera(sample.standardised))
+    large = abs(skewness) >= SKEWNESS or kurtosis - 3 >= KURTOSIS
+    # The test's chi-square tail is far too thin for samples, so it is held to a stricter level.
+    return Check(skewness, p_value, large and p_value < BEYOND_CHANCE**2), kurtosis - 3
+
+
+def _dependence(models: Models, residuals: Residuals) -> Check:
+    correlation = residuals.lagged / float(residuals.sums[2])
+    p_value = float(special.ndtr(-correlation * sqrt(models.survey.used)))
+    failed = correlation >= NEIGHBOUR_CORRELATION and p_value < BEYOND_CHANCE
+    return Check(correlation, p_value, failed)
+
+
+def _influence(models: Models, outer: _Measured) -> tuple[tuple[Influence, ...], Encoded]:
+    """A row counts if its Cook's distance passes 1, or it is an outlier that carries weight."""
+    df, squares = models.full.df_residual, outer.standardised**2
+    studentised = outer.standardised * np.sqrt((df - 1) / np.maximum(df - squares, 1e-12))
+    chance = 2 * special.stdtr(df - 1, -np.abs(studentised))
+    outlier = chance * models.survey.used < BEYOND_CHANCE
+    weighty = (outer.cooks >= 0.25) | (squares / df >= 0.05)
+    counts = (outlier & weighty) | ((outer.cooks >= 1) & (chance < 2 * BEYOND_CHANCE))
+    order = np.lexsort((-outer.cooks, ~counts))
+    chosen = order[: min(int(counts.sum()), _MOST_INFLUENTIAL, df - 2)]
+    residuals = outer.seen.errors / np.sqrt(outer.rows.weights)
+    columns = (residuals, studentised, outer.seen.leverage, outer.cooks)
+    listed = tuple(
+        Influence(int(outer.rows.lines[j]), *(float(column[j]) for column in columns))
+        for j in order[: max(_LISTED_ROWS, len(chosen))]
+    )
+    return listed, outer.rows[np.sort(chosen)]
+
+
+def _points(models: Models, model: Whitened, residuals: Residuals, sample: _Measured) -> Points:
+    shown = _Measured.of(models, model, _distinct(plotted(residuals.sample) + extremes(residuals)))
+    values, count = shown.standardised, len(sample.rows)
+    ordered = np.sort(sample.standardised)
+    ranks = np.argsort(np.argsort(values, kind="stable"))
+    shares = np.searchsorted(ordered, values) + 0.5
+    if len(values) == count:
+        shares = ranks + 0.5
+    shares = np.clip(shares, 0.5, count - 0.5) / count
+    # Every residual at least as large as the extremes is shown, so their ranks are known exactly.
+    used, cut = models.survey.used, residuals.extremes[1].scores.min()
+    if len(residuals.sample.rows) < used:
+        exact = np.where(values > 0, used - len(values) + ranks + 0.5, ranks + 0.5) / used
+        shares = np.where(np.abs(shown.seen.errors) >= cut, exact, shares)
+    fitted = shown.seen.fitted + models.centre
+    quantiles = special.ndtri(shares)
+    return Points(shown.rows.lines, fitted, values, quantiles, shown.seen.leverage, shown.cooks)

@@ -1,0 +1,68 @@
+"""Tukey's studentised range for thousands of pairs at once, and bounds on F's noncentrality."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+import numpy as np
+from scipy import special
+from scipy.interpolate import CubicSpline
+from scipy.optimize import brentq
+
+from anova_report.design.expressions import Floats
+
+_WIDEST_RANGE = 50.0
+# Past this the exact noncentral F is slow, and Patnaik's approximation agrees with it.
+_LARGE_NONCENTRALITY = 1e6
+
+
+@lru_cache(maxsize=16)
+def _log_tail_of_range(groups: int) -> Callable[[Floats], Floats]:
+    """The log of the chance that the range of so many normal values exceeds a width."""
+    widths = np.append(np.linspace(0, 12, 241), np.linspace(12.5, _WIDEST_RANGE, 76))
+    top = widths[:, None] / 2 + np.linspace(-9, 9, 241)
+    log_below = special.log_ndtr(top)
+    with np.errstate(divide="ignore"):
+        log_near = np.log1p(-np.exp(special.log_ndtr(top - widths[:, None]) - log_below))
+    density = groups * np.exp(-(top**2) / 2 + (groups - 1) * log_below) / np.sqrt(2 * np.pi)
+    tails = np.trapezoid(density * -np.expm1((groups - 1) * log_near), top)
+    spline: Callable[[Floats], Floats] = CubicSpline(widths, np.log(tails))
+    return spline
+
+
+def tukey_p(t_values: Floats, groups: int, df: int) -> Floats:
+    """SciPy's `studentized_range` takes ten milliseconds a value, too long for all pairs."""
+    ranges = np.sqrt(2) * np.abs(t_values)[:, None]
+    # The error estimate's log, on a grid about where the integrand peaks.
+    peak = -0.5 * np.log1p(ranges**2 / (2 * df))
+    logs = peak + np.linspace(-9 / np.sqrt(2 * df) - 25 / df, 9 / np.sqrt(2 * df), 300)
+    log_density = np.log(2) + df / 2 * np.log(df / 2) - special.gammaln(df / 2)
+    log_density = log_density + df * (logs - np.exp(2 * logs) / 2)
+    widths = ranges * np.exp(logs)
+    log_tails = _log_tail_of_range(groups)(np.minimum(widths, _WIDEST_RANGE))
+    integrand = np.where(widths < _WIDEST_RANGE, np.exp(log_density + log_tails), 0)
+    return np.asarray(np.minimum(np.trapezoid(integrand, logs), 1))
+
+
+@lru_cache(maxsize=64)
+def tukey_critical(alpha: float, groups: int, df: int) -> float:
+    """The multiple of a difference's standard error that Tukey's interval reaches."""
+    plain, bonferroni = -special.stdtrit(df, np.array([alpha / 2, alpha / groups**2]))
+    return float(brentq(lambda t: tukey_p(np.array([t]), groups, df)[0] - alpha, plain, bonferroni))
+
+
+def noncentrality(f_value: float, df: int, df_error: int, below: float) -> float:
+    """The noncentrality at which the chance of an F this small is `below`; 0 if there is none."""
+
+    def excess(size: float) -> float:
+        if f_value * df > _LARGE_NONCENTRALITY:
+            matched = (df + size) ** 2 / (df + 2 * size)
+            return float(special.fdtr(matched, df_error, f_value * df / (df + size))) - below
+        # Far in the lower tail SciPy gives NaN for a chance that is all but zero.
+        return float(np.nan_to_num(special.ncfdtr(df, df_error, size, f_value))) - below
+
+    if special.fdtr(df, df_error, f_value) <= below:
+        return 0.0
+    high = max(f_value * df, 1.0)
+    while excess(high) > 0:
+        high *= 1.5
+    return float(brentq(excess, 0, high, rtol=1e-10))

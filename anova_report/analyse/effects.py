@@ -1,0 +1,232 @@
+"""Effects in real units: each subject's finding, adjusted means, and interactions."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations, islice, product
+
+import numpy as np
+
+from anova_report.analyse.inference import Inference, Statistics
+from anova_report.analyse.profiles import Profile, Profiles, Setting
+from anova_report.analyse.records import Estimate, Test
+from anova_report.analyse.tables import last_in
+from anova_report.analyse.variables import (
+    Change,
+    Value,
+    Variable,
+    group_means,
+    indicators,
+    variables_of,
+)
+from anova_report.fit.models import Fit, Terms
+
+ALL_PAIRS_UP_TO = 100
+_MOST_SETTINGS = 2_000
+_PLOTTED_LINES = 8
+_SEARCHED_LEVELS = 12
+
+
+@dataclass(frozen=True)
+class Effect:
+    """How the outcome differs across a change, where other variables are set `at` these values."""
+
+    change: Change
+    at: Mapping[str, Value]
+    value: Estimate
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A subject's Type II test. Its effects are from the same two models, so the two agree.
+
+    For a factor with more than two levels, the effect is from its lowest to its highest.
+    """
+
+    term: str
+    terms: tuple[str, ...]
+    variables: tuple[str, ...]
+    test: Test
+    adjusted_for: tuple[str, ...]
+    inside_of: tuple[str, ...]
+    effects: tuple[Effect, ...]
+
+
+@dataclass(frozen=True)
+class Mean:
+    level: str
+    raw: Estimate
+    value: Estimate
+
+
+@dataclass(frozen=True)
+class Means:
+    """Past `ALL_PAIRS_UP_TO` levels, `differences` are only those from the reference."""
+
+    variable: str
+    reference: str
+    means: tuple[Mean, ...]
+    differences: tuple[Effect, ...]
+
+
+@dataclass(frozen=True)
+class Prediction:
+    at: Mapping[str, Value]
+    value: Estimate
+
+
+@dataclass(frozen=True)
+class Interaction:
+    """One `variable`'s effects and predictions at each setting of the others in the term."""
+
+    term: str
+    variable: str
+    moderators: tuple[str, ...]
+    effects: tuple[Effect, ...]
+    predictions: tuple[Prediction, ...]
+
+
+@dataclass(frozen=True)
+class Effects:
+    inference: Inference
+    profiles: Profiles
+    subjects: Mapping[str, Terms]
+
+    def variables(self, subject: str) -> list[Variable]:
+        term = self.inference.models.terms[min(self.subjects[subject])]
+        return [self.profiles.variables[name] for name in variables_of(term)]
+
+    def named(self, terms: Terms) -> tuple[str, ...]:
+        return tuple(name for name, members in self.subjects.items() if members & terms)
+
+    def effect(self, change: Change, fit: Fit, error: Fit, groups: int = 2) -> Effect:
+        """From one model's fit, with the error of the same model or a larger one."""
+        statistics = self.profiles.predict([self.profiles.across(change)], fit)
+        rows = self.profiles.variables[change.variable].rows(change.start, change.end)
+        return Effect(change, {}, self.inference.estimates(statistics, error, [rows], groups)[0])
+
+    def finding(self, subject: str) -> Finding:
+        models, variables = self.inference.models, self.variables(subject)
+        comparison = last_in(models, self.subjects[subject])
+        effects: tuple[Effect, ...] = ()
+        if len(variables) == 1 and comparison.df:
+            fit = models.fit(comparison.larger)
+            changes, groups = self._leading_changes(variables[0], fit)
+            effects = tuple(self.effect(change, fit, models.full, groups) for change in changes)
+        return Finding(
+            subject,
+            models.names(self.subjects[subject]),
+            tuple(variable.name for variable in variables),
+            self.inference.test(comparison),
+            self.named(comparison.smaller),
+            self.named(models.all - comparison.larger),
+            effects,
+        )
+
+    def _leading_changes(self, variable: Variable, fit: Fit) -> tuple[list[Change], int]:
+        if len(variable.levels) <= 2:
+            return variable.changes(), 2
+        at = self._level_profiles(variable)
+        gaps = self.profiles.predict([each - at[variable.reference] for each in at], fit).values
+        known = int(np.isfinite(gaps).sum())
+        if known < 2:
+            return [], 2
+        order = np.argsort(gaps, kind="stable")
+        low, high = variable.levels[order[0]], variable.levels[order[known - 1]]
+        return [Change(variable.name, "levels", low, high)], known
+
+    def _level_profiles(self, variable: Variable) -> list[Profile]:
+        return [self.profiles.at({variable.name: level}) for level in variable.levels]
+
+    def means(self, variable: Variable) -> Means:
+        models, levels, counts = self.inference.models, variable.levels, variable.counts
+        at = self._level_profiles(variable)
+        raw = group_means(indicators(models, variable), models.factor[:, -1]) + models.centre
+        adjusted = self._estimates(at, counts)
+        pairs = list(combinations(range(min(len(levels), ALL_PAIRS_UP_TO)), 2))
+        if len(levels) > ALL_PAIRS_UP_TO or len(levels) == 2:
+            pairs = [(variable.reference, j) for j in range(len(levels)) if j != variable.reference]
+        statistics = self.profiles.predict([at[j] - at[i] for i, j in pairs], models.full)
+        compared = {
+            k for pair, v in zip(pairs, statistics.values, strict=True) if v == v for k in pair
+        }
+        sizes = [min(counts[i], counts[j]) for i, j in pairs]
+        differences = self.inference.estimates(statistics, models.full, sizes, len(compared))
+        return Means(
+            variable.name,
+            levels[variable.reference],
+            tuple(
+                Mean(level, Estimate(float(mean), rows=count), value)
+                for level, mean, count, value in zip(levels, raw, counts, adjusted, strict=True)
+            ),
+            tuple(
+                Effect(Change(variable.name, "levels", levels[i], levels[j]), {}, value)
+                for (i, j), value in zip(pairs, differences, strict=True)
+            ),
+        )
+
+    def _estimates(self, profiles: Sequence[Profile], rows: Sequence[int | None]) -> list[Estimate]:
+        full = self.inference.models.full
+        return self.inference.estimates(self.profiles.predict(profiles, full), full, rows)
+
+    def interaction(self, subject: str, focus: str | None) -> Interaction:
+        """The variable that moves is the focus, else a number, else the one with fewest levels."""
+        variable, *moderators = sorted(
+            self.variables(subject), key=lambda each: (each.name != focus, len(each.levels))
+        )
+        values = [m.levels or m.typical[:1] + m.typical[-1:] for m in moderators]
+        names = tuple(moderator.name for moderator in moderators)
+        grid = islice(product(*values), _MOST_SETTINGS // max(1, len(variable.levels)))
+        settings = [dict(zip(names, combination, strict=True)) for combination in grid]
+        moves = list(product(self._varying_changes(variable, settings), settings))
+        rows = [
+            self._rows(at, {change.variable: (change.start, change.end)}) for change, at in moves
+        ]
+        estimates = self._estimates([self.profiles.across(*move) for move in moves], rows)
+        return Interaction(
+            subject,
+            variable.name,
+            names,
+            tuple(Effect(*move, value) for move, value in zip(moves, estimates, strict=True)),
+            self._predictions(variable, settings),
+        )
+
+    def _varying_changes(self, variable: Variable, settings: Sequence[Setting]) -> list[Change]:
+        """Of many levels, the pair whose difference varies most from one setting to another."""
+        if len(variable.levels) <= 2:
+            return variable.changes()
+        levels = variable.levels[:_SEARCHED_LEVELS]
+        grid = [self.profiles.at({**at, variable.name: v}) for v in levels for at in settings]
+        predicted: Statistics = self.profiles.predict(grid, self.inference.models.full)
+        means = np.ma.masked_invalid(predicted.values.reshape(len(levels), -1))
+        spreads = {
+            (i, j): float(np.ma.filled((means[j] - means[i]).ptp(), -1)) if settings else -1
+            for i, j in combinations(range(len(levels)), 2)
+        }
+        i, j = max(spreads, key=spreads.__getitem__)
+        return [Change(variable.name, "levels", levels[i], levels[j])]
+
+    def _predictions(
+        self, variable: Variable, settings: Sequence[Setting]
+    ) -> tuple[Prediction, ...]:
+        values: Sequence[Value] = variable.levels
+        if not values and variable.typical:
+            values = np.linspace(variable.typical[0], variable.typical[-1], 13).tolist()
+            largest = sorted(settings, key=lambda at: -(self._rows(at, {}) or 0))[:_PLOTTED_LINES]
+            settings = [at for at in settings if at in largest]
+        grid = [{**at, variable.name: value} for at in settings for value in values]
+        rows = [self._rows(at, {}) for at in grid]
+        estimates = self._estimates([self.profiles.at(at) for at in grid], rows)
+        return tuple(Prediction(at, value) for at, value in zip(grid, estimates, strict=True))
+
+    def _rows(self, at: Setting, either: Mapping[str, tuple[Value, Value]]) -> int | None:
+        """The rows in the smallest cell that a setting, with either end of a change, singles out."""
+        layout, variables = self.inference.models.layout, self.profiles.variables
+        choices: dict[str, Sequence[Value]] = {name: [v] for name, v in at.items()} | dict(either)
+        factors = tuple(name for name in layout.roles.factors if name in choices)
+        sizes = [variables[name].rows(*choices[name]) for name in choices if name not in factors]
+        if factors and factors in layout.cells:
+            cells = layout.cells[factors]
+            codes = ([layout.level_positions[f][str(v)] for v in choices[f]] for f in factors)
+            places = [cells.positions.get(cell) for cell in product(*codes)]
+            sizes += [0 if place is None else int(cells.counts[place]) for place in places]
+        return min((size for size in sizes if size is not None), default=None)

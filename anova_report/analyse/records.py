@@ -1,0 +1,92 @@
+"""What all records share: estimates, tests, the way to JSON, and withholding."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, is_dataclass, replace
+from math import isfinite
+from typing import Any, TypeVar
+
+import numpy as np
+
+Record = TypeVar("Record")
+
+# A finding is "clear" below this p-value, and intervals cover the matching 95%.
+ALPHA = 0.05
+# A private report gives no figure for a group with fewer rows.
+SMALL_GROUP = 5
+
+
+def about_rows(default: Any, *, stored: bool = True) -> Any:
+    """A field that points at single rows. Plotted points are not `stored` in the results file."""
+    return field(default=default, metadata={"about_rows": True, "stored": stored})
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value with its 95% interval. It is None where the data cannot give it.
+
+    `rows` is the size of the smallest group that the value singles out, if it does.
+    """
+
+    estimate: float | None = None
+    std_error: float | None = None
+    low: float | None = None
+    high: float | None = None
+    p_value: float | None = None
+    rows: int | None = None
+    withheld: bool = False
+
+    @property
+    def clear(self) -> bool:
+        return self.p_value is not None and self.p_value < ALPHA
+
+
+@dataclass(frozen=True)
+class Test:
+    """A comparison of two models, and its F test where there is one."""
+
+    df: int
+    sum_sq: float
+    f_value: float | None
+    p_value: float | None
+
+    @property
+    def clear(self) -> bool:
+        return self.p_value is not None and self.p_value < ALPHA
+
+
+def plain(value: Any) -> Any:
+    """A record as strict JSON data. A field called `value` or `test` merges into its row."""
+    if is_dataclass(value):
+        row: dict[str, Any] = {}
+        for each in fields(value):
+            if each.metadata.get("stored", True):
+                inner = plain(getattr(value, each.name))
+                merges = each.name in ("value", "test") and isinstance(inner, dict)
+                row |= inner if merges else {each.name: inner}
+        return row
+    if isinstance(value, Mapping):
+        return {key: plain(inner) for key, inner in value.items()}
+    if isinstance(value, tuple | list):
+        return [plain(inner) for inner in value]
+    if isinstance(value, np.generic):
+        return plain(value.item())
+    return None if isinstance(value, float) and not isfinite(value) else value
+
+
+def withhold(value: Record) -> Record:
+    """The same record without anything that points at a row or a very small group."""
+    changed: Any = value
+    if isinstance(value, Estimate) and value.rows is not None and 0 < value.rows < SMALL_GROUP:
+        changed = Estimate(rows=value.rows, withheld=True)
+    elif is_dataclass(value) and not isinstance(value, type):
+        inner = {
+            each.name: each.default
+            if each.metadata.get("about_rows")
+            else withhold(getattr(value, each.name))
+            for each in fields(value)
+        }
+        changed = replace(value, **inner)
+    elif isinstance(value, tuple):
+        changed = tuple(map(withhold, value))
+    result: Record = changed
+    return result

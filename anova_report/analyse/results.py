@@ -1,0 +1,77 @@
+"""Everything that an analysis finds, as one frozen record. The results file is this record."""
+
+from dataclasses import dataclass
+
+from anova_report.analyse.adjustment import Move
+from anova_report.analyse.blocks import BlockStep
+from anova_report.analyse.bootstrap import Bootstrap
+from anova_report.analyse.coefficients import Coefficient, EffectSize
+from anova_report.analyse.collinearity import Collinearity
+from anova_report.analyse.commonality import CommonPart, Dominance
+from anova_report.analyse.data import ColumnUse, Mistake, PartUse, Response, RowCounts
+from anova_report.analyse.diagnostics import Diagnostics
+from anova_report.analyse.effects import Finding, Interaction, Means
+from anova_report.analyse.geometry import Identity, Plane
+from anova_report.analyse.overlap import Overlap
+from anova_report.analyse.sensitivity import Sensitivity
+from anova_report.analyse.shares import Share
+from anova_report.analyse.tables import NestedModel, Overall, TermTest
+from anova_report.analyse.terms import TermUse
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The data: a name that is safe to print, and what its line numbers count."""
+
+    name: str
+    format: str | None
+    place: str
+    sha256: str
+
+
+@dataclass(frozen=True)
+class Errors:
+    """`kind` is "classical", "hc0" to "hc3", or "cluster". `df` is that of the tests."""
+
+    kind: str
+    df: int
+    full_leverage_rows: int
+
+
+@dataclass(frozen=True)
+class Results:
+    data: Origin
+    formula: str
+    intercept: bool
+    response: Response
+    outcome: PartUse
+    terms: tuple[TermUse, ...]
+    columns: tuple[ColumnUse, ...]
+    rows: RowCounts
+    errors: Errors
+    overall: Overall
+    nested_models: tuple[NestedModel, ...]
+    blocks: tuple[BlockStep, ...]
+    type1: tuple[TermTest, ...]
+    type2: tuple[TermTest, ...]
+    type3: tuple[TermTest, ...]
+    importance: tuple[Share, ...]
+    commonality: tuple[CommonPart, ...]
+    commonality_rest: float | None
+    dominance: tuple[Dominance, ...]
+    overlap: Overlap
+    bootstrap: Bootstrap | None
+    findings: tuple[Finding, ...]
+    focus: tuple[Move, ...]
+    coefficients: tuple[Coefficient, ...]
+    effect_sizes: tuple[EffectSize, ...]
+    means: tuple[Means, ...]
+    interactions: tuple[Interaction, ...]
+    collinearity: tuple[Collinearity, ...]
+    diagnostics: Diagnostics | None
+    sensitivity: tuple[Sensitivity, ...]
+    mistakes: tuple[Mistake, ...]
+    identity: Identity
+    plane: Plane | None

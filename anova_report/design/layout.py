@@ -1,0 +1,241 @@
+"""The columns that rows are folded in, from which every model's columns can be made.
+
+They come in blocks. A block is a product of centred numbers, split over the observed cells of
+some factors. Each term has a block for every subset of its numbers, so centring can be undone.
+
+Indicators cost their count squared. So the blocks that depend only on a row's cell of the
+`grouping` factors are never built row by row: a row carries its cell's number instead.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from itertools import combinations
+from math import prod
+
+import numpy as np
+from numpy.typing import NDArray
+
+from anova_report.design.expressions import Floats, Learned
+from anova_report.design.formula import Formula, Part, Term
+from anova_report.design.rows import Integers, Rows, Selection
+from anova_report.read.source import Partition
+
+Factors = tuple[str, ...]
+
+# Slices of about this many numbers stay in the processor's cache.
+_SLICE_SIZE = 400_000
+
+
+@dataclass(frozen=True)
+class Block:
+    numbers: tuple[Part, ...]
+    factors: Factors
+
+    @property
+    def width(self) -> int:
+        """Columns for each cell."""
+        return prod(part.expression.width for part in self.numbers)
+
+
+CONSTANT = Block((), ())
+
+
+@dataclass(frozen=True)
+class Cells:
+    """The observed combinations of some factors' levels, with the rows and weight in each."""
+
+    codes: Integers
+    counts: Integers
+    weights: Floats
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    @cached_property
+    def positions(self) -> dict[tuple[int, ...], int]:
+        return {tuple(cell): position for position, cell in enumerate(self.codes.tolist())}
+
+
+@dataclass(frozen=True)
+class Roles:
+    """Which of a formula's parts are factors, given the columns that hold groups."""
+
+    formula: Formula
+    factor_columns: frozenset[str]
+
+    def factor_of(self, part: Part) -> str | None:
+        expression = part.expression
+        if expression.function == "C" or expression.column in self.factor_columns:
+            return expression.columns[0]
+        return None
+
+    @cached_property
+    def numbers(self) -> tuple[Part, ...]:
+        return tuple(part for part in self.formula.parts if not self.factor_of(part))
+
+    @cached_property
+    def factors(self) -> Factors:
+        return tuple(dict.fromkeys(filter(None, map(self.factor_of, self.formula.parts))))
+
+    def block_of(self, term: Term) -> Block:
+        factors = set(map(self.factor_of, term.parts))
+        return Block(
+            tuple(part for part in self.numbers if part in term.key),
+            tuple(name for name in self.factors if name in factors),
+        )
+
+    def blocks(self) -> Iterator[Block]:
+        """Every block, some more than once."""
+        yield CONSTANT
+        for part in self.formula.parts:
+            yield self.block_of(Term((part,)))
+        for term in self.formula.terms:
+            whole = self.block_of(term)
+            yield from (Block(numbers, whole.factors) for numbers in subsets(whole.numbers))
+
+
+def subsets(parts: Sequence[Part]) -> Iterator[tuple[Part, ...]]:
+    for size in range(len(parts) + 1):
+        yield from combinations(parts, size)
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """Rows as their cell and their `within` columns, of which the last is the centred response."""
+
+    lines: Integers
+    cell: Integers
+    within: Floats
+    weights: Floats
+    numbers: Mapping[str, Floats]
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __getitem__(self, which: Integers) -> "Encoded":
+        numbers = {name: values[which] for name, values in self.numbers.items()}
+        return Encoded(
+            self.lines[which], self.cell[which], self.within[which], self.weights[which], numbers
+        )
+
+    def __add__(self, other: "Encoded") -> "Encoded":
+        return Encoded(
+            np.concatenate([self.lines, other.lines]),
+            np.concatenate([self.cell, other.cell]),
+            np.concatenate([self.within, other.within]),
+            np.concatenate([self.weights, other.weights]),
+            {name: np.concatenate([v, other.numbers[name]]) for name, v in self.numbers.items()},
+        )
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The blocks by cell come first, then the `within` blocks, then the response."""
+
+    roles: Roles
+    selection: Selection
+    learned: Learned
+    centres: Mapping[Part, Floats]
+    levels: Mapping[str, tuple[str, ...]]
+    cells: Mapping[Factors, Cells]
+    grouping: Factors
+
+    @property
+    def formula(self) -> Formula:
+        return self.roles.formula
+
+    def _is_by_cell(self, block: Block) -> bool:
+        return not block.numbers and set(block.factors) <= set(self.grouping)
+
+    @cached_property
+    def places(self) -> dict[Block, slice]:
+        """Where each block's columns are: cell by cell, its numbers' columns within each."""
+        places, start = {}, 0
+        for block in sorted(dict.fromkeys(self.roles.blocks()), key=self._is_by_cell, reverse=True):
+            places[block] = slice(start, start + len(self.cells[block.factors]) * block.width)
+            start = places[block].stop
+        return places
+
+    @cached_property
+    def width(self) -> int:
+        """The number of columns, not counting the response."""
+        return max(place.stop for place in self.places.values())
+
+    @cached_property
+    def by_cell(self) -> int:
+        return max(place.stop for block, place in self.places.items() if self._is_by_cell(block))
+
+    @cached_property
+    def _cell_columns(self) -> list[Integers]:
+        """For each block by cell, the column that is 1 in each cell of the grouping."""
+        grid = self.cells[self.grouping].codes
+        codes = dict(zip(self.grouping, grid.T, strict=True))
+        return [
+            place.start + self._cell_numbers(block.factors, codes, len(grid))
+            for block, place in self.places.items()
+            if self._is_by_cell(block)
+        ]
+
+    def cell_values(self, coefficients: Floats) -> Floats:
+        """What the blocks by cell contribute to a combination of columns, in each cell."""
+        return reduce(np.add, (coefficients[columns] for columns in self._cell_columns))
+
+    def values(self, rows: Encoded, coefficients: Floats) -> Floats:
+        """Combinations of the columns, row by row."""
+        within = rows.within[:, :-1] @ coefficients[self.by_cell :]
+        return np.asarray(self.cell_values(coefficients)[rows.cell] + within)
+
+    def read(self, partition: Partition) -> Iterator[tuple[Rows, Encoded]]:
+        within = self.width - self.by_cell + 1
+        size = max(_SLICE_SIZE // within, 4 * within)
+        for batch in self.selection.read(partition):
+            codes = {name: self._level_codes(batch, name) for name in self.roles.factors}
+            for start in range(0, len(batch), size):
+                which = slice(start, start + size)
+                rows = batch[which]
+                yield rows, self._encode(rows, {name: c[which] for name, c in codes.items()})
+
+    def _level_codes(self, rows: Rows, name: str) -> Integers:
+        factor, known = rows.factor(name), self.level_positions[name]
+        return np.array([known.get(level, -1) for level in factor.levels])[factor.codes]
+
+    @cached_property
+    def level_positions(self) -> dict[str, dict[str, int]]:
+        return {name: {v: i for i, v in enumerate(levels)} for name, levels in self.levels.items()}
+
+    def _encode(self, rows: Rows, codes: Mapping[str, Integers]) -> Encoded:
+        count, offset = len(rows), self.by_cell
+        centred = {part: rows.values(part, self.learned) - c for part, c in self.centres.items()}
+        within = np.zeros((count, self.width - offset + 1), order="F")
+        for block, place in self.places.items():
+            if place.start < offset:
+                continue
+            values = product([centred[part] for part in block.numbers], count)
+            if block.factors:
+                first = self._cell_numbers(block.factors, codes, count) * block.width
+                columns = place.start - offset + first[:, None] + np.arange(block.width)
+                within[np.arange(count)[:, None], columns] = values
+            else:
+                within[:, place.start - offset : place.stop - offset] = values
+        within[:, -1:] = centred[self.formula.response]
+        weights = np.ones(count) if rows.weights is None else rows.weights
+        cell = self._cell_numbers(self.grouping, codes, count)
+        return Encoded(rows.lines, cell, within, weights, rows.numbers)
+
+    def _cell_numbers(
+        self, factors: Factors, codes: Mapping[str, Integers], count: int
+    ) -> Integers:
+        if len(factors) < 2:
+            return codes[factors[0]] if factors else np.zeros(count, dtype=np.int64)
+        shape = [len(self.levels[name]) for name in factors]
+        known = np.ravel_multi_index(tuple(self.cells[factors].codes.T), shape)
+        keys: NDArray[np.intp] = np.ravel_multi_index([codes[name] for name in factors], shape)
+        return keys if len(known) == prod(shape) else np.searchsorted(known, keys)
+
+
+def product(parts: Sequence[Floats], count: int) -> Floats:
+    """Row by row, every product of one column from each part, the last part varying fastest."""
+    if not parts:
+        return np.ones((count, 1))
+    return reduce(lambda a, b: (a[:, :, None] * b[:, None, :]).reshape(count, -1), parts)

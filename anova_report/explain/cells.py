@@ -1,0 +1,49 @@
+"""Table cells that keep the unrounded number behind their text."""
+
+from collections.abc import Callable
+
+from anova_report.analyse.records import Estimate
+from anova_report.explain import numbers
+from anova_report.explain.document import Cell, Head
+
+BLANK = Cell("")
+
+
+def label_head(text: str) -> Head:
+    return Head(text, numeric=False)
+
+
+def number(value: float | None, show: Callable[[float | None], str]) -> Cell:
+    return Cell(show(value), value)
+
+
+def whole(value: int | None) -> Cell:
+    return BLANK if value is None else Cell(numbers.count(value), value)
+
+
+def share(fraction: float | None) -> Cell:
+    return number(fraction, numbers.percent)
+
+
+def p(value: float | None) -> Cell:
+    return number(value, numbers.p_value)
+
+
+def f(value: float | None) -> Cell:
+    return number(value, numbers.statistic)
+
+
+def absence(estimate: Estimate) -> str:
+    return "withheld" if estimate.withheld else "not estimable"
+
+
+def estimate(value: Estimate, scale: numbers.Scale) -> Cell:
+    return Cell(absence(value)) if value.estimate is None else number(value.estimate, scale)
+
+
+def bounds(value: Estimate, scale: numbers.Scale) -> tuple[Cell, Cell]:
+    """For the two columns of `INTERVAL`."""
+    return number(value.low, scale), number(value.high, scale)
+
+
+INTERVAL = (Head("from", group="95% interval"), Head("to", group="95% interval"))

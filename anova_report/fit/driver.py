@@ -1,0 +1,132 @@
+"""Map and merge: the one way that work reaches the rows, on threads or on a Dask cluster."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from functools import cache
+from itertools import chain
+from typing import Any, Self, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+from anova_report.errors import AnovaReportError, InputError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_CONNECT_SECONDS = 5
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@cache
+def blas() -> ThreadpoolController:
+    import scipy.linalg  # noqa: F401  SciPy's own BLAS must be loaded to be found.
+
+    return ThreadpoolController()
+
+
+def merge_in_order(parts: Iterable[Result], merge: Callable[[Result, Result], Result]) -> Result:
+    """Merge as a balanced tree, since a chain would gather rounding noise."""
+    pending: list[tuple[int, Result]] = []
+    for part in parts:
+        height = 0
+        while pending and pending[-1][0] == height:
+            part, height = merge(pending.pop()[1], part), height + 1
+        pending.append((height, part))
+    merged = pending.pop()[1]
+    while pending:
+        merged = merge(pending.pop()[1], merged)
+    return merged
+
+
+class _Merged:
+    """A task that merges one partition's pieces. It gives None for a partition with no rows."""
+
+    def __init__(self, pieces: Callable[[Any], Iterator[Any]], merge: Callable[..., Any]) -> None:
+        self.pieces = pieces
+        self.merge = merge
+
+    def __call__(self, partition: object) -> Any:
+        pieces = self.pieces(partition)
+        first = next(pieces, None)
+        return None if first is None else merge_in_order(chain([first], pieces), self.merge)
+
+
+class Driver:
+    """Runs tasks on this machine's cores or, given a scheduler's address, on its workers."""
+
+    def __init__(self, scheduler: str | None = None) -> None:
+        self.scheduler = scheduler
+        self._client: Any = None
+        self._open = ExitStack()
+
+    def __enter__(self) -> Self:
+        if self.scheduler:
+            self._client = self._open.enter_context(_connect(self.scheduler))
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        self._open.close()
+
+    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """Results in the order of the items."""
+        listed = list(items)
+        if self._client is not None:
+            yield from self._map_on_cluster(function, listed)
+        elif len(listed) < 2:
+            yield from map(function, listed)
+        else:
+            pool = ThreadPoolExecutor(cores())
+            try:
+                with blas().limit(limits=1):
+                    yield from pool.map(function, listed)
+            finally:
+                pool.shutdown(cancel_futures=True)
+
+    def _map_on_cluster(
+        self, function: Callable[[Item], Result], items: list[Item]
+    ) -> Iterator[Result]:
+        from distributed import KilledWorker
+
+        futures = [self._client.submit(function, item, pure=False) for item in items][::-1]
+        try:
+            while futures:
+                yield futures.pop().result()
+        except KilledWorker as error:
+            raise AnovaReportError(f"The cluster's workers keep dying: {error}") from error
+
+    def reduce(
+        self,
+        pieces: Callable[[Item], Iterator[Result]],
+        merge: Callable[[Result, Result], Result],
+        partitions: Sequence[Item],
+    ) -> Result:
+        """Merge the pieces of all partitions, of which there must be at least one."""
+        results = self.map(_Merged(pieces, merge), partitions)
+        return merge_in_order((result for result in results if result is not None), merge)
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise InputError(
+            '--scheduler needs the "cluster" extra: pip install "dask[distributed]"'
+        ) from error
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"No Dask scheduler answers at {address}. Check the address, "
+            "or leave out --scheduler to run on this machine."
+        ) from error
+    try:
+        client.wait_for_workers(1, timeout=2 * _CONNECT_SECONDS)
+    except TimeoutError as error:
+        client.close()
+        raise InputError(f"The Dask scheduler at {address} has no workers. Start one.") from error
+    return client

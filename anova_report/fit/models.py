@@ -1,0 +1,284 @@
+"""Every submodel, fitted on the factor's few rows instead of the data's many."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+from scipy.linalg import solve_triangular
+
+from anova_report.design.coding import Coding, cells_of, code_terms, combinations
+from anova_report.design.expressions import Floats
+from anova_report.design.formula import Part, Term
+from anova_report.design.layout import Layout
+from anova_report.design.rows import Integers
+from anova_report.fit.linear import (
+    ROUNDING,
+    Basis,
+    alias_tolerances,
+    independent,
+    invert,
+    lengths,
+    remainder,
+)
+from anova_report.fit.survey import Survey
+
+# Positions in the formula's terms. With each term, a set holds the terms inside it.
+Terms = frozenset[int]
+NO_TERMS: Terms = frozenset()
+
+# statsmodels' fit takes three singular value decompositions and inverts R'R, so a model that
+# is wider or nearer to singular than this is solved directly from the same triangle.
+_STATSMODELS_WIDTH = 200
+_STATSMODELS_CONDITION = 1e6
+
+
+@dataclass(frozen=True)
+class Span:
+    """As much of a model as a comparison needs. `log_volume` is that of its kept columns."""
+
+    rank: int
+    residual: Floats
+    log_volume: float
+
+    @property
+    def ss_residual(self) -> float:
+        return float(self.residual @ self.residual)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """What `larger` gains over `smaller`. Type III's smaller model has `own_columns`."""
+
+    smaller: Terms
+    larger: Terms
+    df: int
+    sum_sq: float
+    own_columns: Floats | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A fitted model. `coding` takes the layout's columns to the model's, aliased ones too.
+
+    `owners` gives each column's term, or −1 for the constant. `params` are for the kept columns.
+    """
+
+    terms: Terms
+    coding: sparse.csc_array
+    owners: Integers
+    basis: Basis
+    coordinates: Floats
+    params: Floats
+    ss_residual: float
+    df_residual: int
+
+    @property
+    def rank(self) -> int:
+        return len(self.params)
+
+    @cached_property
+    def inverse(self) -> Floats:
+        """From coordinates in the orthonormal basis to params."""
+        return invert(self.coordinates[:, self.basis.kept])
+
+    def in_layout(self, params: Floats) -> Floats:
+        """The same combination of columns, written in the layout's columns."""
+        return np.asarray(self.coding[:, self.basis.kept] @ params)
+
+
+class Coded:
+    """All terms' columns in one coding, with the constant first if the coding has one."""
+
+    def __init__(self, models: "Models", constant: bool) -> None:
+        layout = models.layout
+        self.codings = code_terms(layout.roles, models.terms, constant)
+        self.cells = [cells_of(layout, coding, models.references) for coding in self.codings]
+        pieces = [sparse.eye_array(layout.width, int(constant), format="csc")] + [
+            combinations(layout, coding.term, cells, coding.centred)
+            for coding, cells in zip(self.codings, self.cells, strict=True)
+        ]
+        widths = [piece.shape[1] for piece in pieces]
+        self.owners = np.repeat(np.arange(-1, len(self.codings)), widths)
+        self.coding = sparse.hstack(pieces, format="csc")
+        self.matrix = models.apply(self.coding)
+        self.response = models.factor[:, -1]
+        if not constant:
+            self.response = self.response + models.centre * models.factor[:, 0]
+        reach = [1.0, *(_reach(models.survey, coding.centred) for coding in self.codings)]
+        reach_of_response = _reach(models.survey, [layout.formula.response] if constant else [])
+        everything = np.column_stack([self.matrix, self.response])
+        rounding = lengths(everything) * np.append(np.repeat(reach, widths), reach_of_response)
+        tolerances = alias_tolerances(everything, ROUNDING * rounding)
+        self.tolerances, self.response_tolerance = tolerances[:-1], float(tolerances[-1])
+
+    def of(self, terms: Iterable[int]) -> Integers:
+        return np.flatnonzero(np.isin(self.owners, [-1, *terms]))
+
+    def basis(self, terms: Iterable[int]) -> Basis:
+        which = self.of(terms)
+        return independent(self.matrix[:, which], self.tolerances[which])
+
+
+def _reach(survey: Survey, centred: Iterable[Part]) -> float:
+    """How many times longer centred numbers were before centring."""
+    summaries = [summary for part in centred for summary in survey.numbers[part.expression]]
+    return max((1 + abs(s.mean) / s.spread for s in summaries if s.spread), default=1.0)
+
+
+class Models:
+    """The models that the formula's terms can form, all on the same rows."""
+
+    def __init__(
+        self, layout: Layout, survey: Survey, factor: Floats, references: dict[str, int]
+    ) -> None:
+        self.layout = layout
+        self.survey = survey
+        self.factor = factor
+        self.references = references
+        self.terms = layout.formula.terms
+        self.all: Terms = frozenset(range(len(self.terms)))
+        self.centre = float(layout.centres[layout.formula.response][0])
+        self._spans: dict[Terms, Span] = {}
+        self._fits: dict[Terms, Fit] = {}
+
+    @cached_property
+    def as_written(self) -> Coded:
+        return Coded(self, self.layout.formula.intercept)
+
+    @cached_property
+    def has_constant(self) -> bool:
+        """Whether the model has a constant, written or implied by its terms."""
+        if self.layout.formula.intercept:
+            return True
+        ones = self.factor[:, :1]
+        left = remainder(self.as_written.basis(self.all).vectors, ones)
+        return bool(lengths(left)[0] <= 1e-11 * lengths(ones)[0])
+
+    @cached_property
+    def coded(self) -> Coded:
+        if self.has_constant == self.layout.formula.intercept:
+            return self.as_written
+        return Coded(self, True)
+
+    @property
+    def offset(self) -> float:
+        """What fitted values lack, since the response is centred where a constant allows it."""
+        return self.centre if self.has_constant else 0.0
+
+    def apply(self, coding: sparse.csc_array) -> Floats:
+        """Combinations of the layout's columns, as columns on the factor's rows."""
+        return np.asarray((coding.T @ self.factor[:, :-1].T).T)
+
+    def plain_columns(self, term: Term, centred: Iterable[Part] = ()) -> Floats:
+        """A term's columns with an indicator for every cell, and numbers uncentred unless named."""
+        cells = cells_of(self.layout, Coding(term), {})
+        return self.apply(combinations(self.layout, term, np.sort(cells), tuple(centred)))
+
+    def inside(self, terms: Iterable[int]) -> Terms:
+        """The other terms that are inside any of these."""
+        given = set(terms)
+        return frozenset(j for i in given for j in self._inside[i]) - given
+
+    def apart_from(self, terms: Terms) -> Terms:
+        """The other terms that contain none of these."""
+        return frozenset(i for i in self.all - terms if not self._inside[i] & terms)
+
+    @cached_property
+    def _inside(self) -> list[Terms]:
+        return [frozenset(j for j in self.all if self.terms[j].is_inside(t)) for t in self.terms]
+
+    def names(self, terms: Iterable[int]) -> tuple[str, ...]:
+        return tuple(self.terms[i].name for i in sorted(terms))
+
+    def span(self, terms: Terms) -> Span:
+        if terms not in self._spans:
+            self._spans[terms] = self.span_of(self.coded.basis(terms), self._matrix(terms))
+        return self._spans[terms]
+
+    def _matrix(self, terms: Terms) -> Floats:
+        return self.coded.matrix[:, self.coded.of(terms)]
+
+    def span_of(self, basis: Basis, columns: Floats) -> Span:
+        residual = remainder(basis.vectors, self.coded.response)
+        if np.linalg.norm(residual) <= self.coded.response_tolerance:
+            residual = np.zeros_like(residual)
+        diagonal = np.einsum("ij,ij->j", basis.vectors, columns[:, basis.kept])
+        return Span(len(basis.kept), residual, float(np.log(np.abs(diagonal)).sum()))
+
+    def compare(self, smaller: Terms, larger: Terms, own: Floats | None = None) -> Comparison:
+        """The one primitive behind every table. `own` is a basis for the smaller model."""
+        small = self.span(smaller) if own is None else self.span_of(_itself(own), own)
+        large = self.span(larger)
+        df = max(0, large.rank - small.rank)
+        # The residuals' difference keeps digits that a difference of their sums would lose.
+        gain = float(np.linalg.norm(small.residual - large.residual)) if df else 0.0
+        sum_sq = gain**2 if gain > 1e-14 * np.linalg.norm(self.coded.response) else 0.0
+        return Comparison(smaller, larger, df, sum_sq, own)
+
+    def gain(self, terms: Terms, after: Terms) -> Comparison:
+        return self.compare(after, after | terms)
+
+    @cached_property
+    def ss_total(self) -> float:
+        return self.span(NO_TERMS).ss_residual
+
+    @property
+    def full(self) -> Fit:
+        return self.fit(self.all)
+
+    def fit(self, terms: Terms) -> Fit:
+        if terms not in self._fits:
+            self._fits[terms] = self.fit_coded(self.coded, terms)
+        return self._fits[terms]
+
+    def fit_summary(self, terms: Terms) -> tuple[float, int]:
+        """A model's residual sum of squares and df, without keeping the fit."""
+        fit = self._fits.get(terms) or self.fit_coded(self.coded, terms)
+        return fit.ss_residual, fit.df_residual
+
+    def fit_coded(self, coded: Coded, terms: Terms) -> Fit:
+        which, basis = coded.of(terms), coded.basis(terms)
+        columns = coded.matrix[:, which]
+        if coded is self.coded:
+            self._spans.setdefault(terms, self.span_of(basis, columns))
+        coordinates = basis.vectors.T @ columns
+        df_residual = self.survey.used - len(basis.kept)
+        params, ss_residual = _solve(columns, basis, coordinates, coded.response, df_residual)
+        if ss_residual <= coded.response_tolerance**2 or df_residual <= 0:
+            ss_residual = 0.0
+        return Fit(
+            terms,
+            coded.coding[:, which],
+            coded.owners[which],
+            basis,
+            coordinates,
+            params,
+            ss_residual,
+            df_residual,
+        )
+
+
+def _itself(vectors: Floats) -> Basis:
+    return Basis(vectors, np.arange(vectors.shape[1]))
+
+
+def _solve(
+    columns: Floats, basis: Basis, coordinates: Floats, response: Floats, df_residual: int
+) -> tuple[Floats, float]:
+    """Coefficients and the residual sum of squares, which are the same on the factor's rows."""
+    from statsmodels.regression.linear_model import OLS
+
+    kept, factor = columns[:, basis.kept], np.triu(coordinates[:, basis.kept])
+    # Powers of two bring the columns to one size without rounding them.
+    scales = 2.0 ** np.round(np.log2(lengths(kept)))
+    if 0 < len(scales) <= _STATSMODELS_WIDTH and (
+        np.linalg.cond(factor / scales) < _STATSMODELS_CONDITION
+    ):
+        model = OLS(response, kept / scales, hasconst=False)
+        model.df_resid = df_residual
+        result = model.fit(method="qr")
+        return result.params / scales, float(result.ssr)
+    residual = remainder(basis.vectors, response)
+    return solve_triangular(factor, basis.vectors.T @ response), float(residual @ residual)

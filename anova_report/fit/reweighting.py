@@ -1,0 +1,147 @@
+"""The factor as it would be with rows left out or resampled, without folding them again.
+
+In coordinates where the model's columns and the response are orthonormal, the cross-products
+of reweighted rows are near the identity, so their square root loses no digits.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from anova_report.design.expressions import Floats
+from anova_report.design.layout import Encoded, Layout
+from anova_report.design.rows import Rows
+from anova_report.fit.driver import Driver
+from anova_report.fit.linear import remainder
+from anova_report.fit.models import Models
+from anova_report.fit.sandwich import Whitened
+from anova_report.read.source import Partition
+
+_PRODUCTS_AT_ONCE = 2_000_000
+_DRAWS_AT_ONCE = 2_000_000
+
+
+@dataclass(frozen=True)
+class _Frame:
+    """Orthonormal coordinates for the full model's columns and its residual."""
+
+    model: Whitened
+    residual_length: float
+
+    def of_rows(self, rows: Encoded) -> Floats:
+        seen = self.model.see(rows)
+        place = np.hstack([seen.near, self.model.far[rows.cell]]) * np.sqrt(rows.weights)[:, None]
+        return np.column_stack([place, seen.errors / self.residual_length])
+
+
+def _frame(models: Models, model: Whitened) -> tuple[_Frame, Floats]:
+    """The frame, and its axes on the factor's rows."""
+    vectors = models.full.basis.vectors
+    residual = remainder(vectors, models.coded.response)
+    length = float(np.linalg.norm(residual)) if models.full.ss_residual else np.inf
+    return _Frame(model, length), np.column_stack([vectors @ model.rotation, residual / length])
+
+
+def without(models: Models, model: Whitened, rows: Encoded) -> Models:
+    frame, axes = _frame(models, model)
+    _, sizes, directions = np.linalg.svd(frame.of_rows(rows), full_matrices=False)
+    left = np.sqrt(np.where(1 - sizes**2 > 1e-14, 1 - sizes**2, 0))
+    removed = axes @ directions.T
+    factor = models.factor - (removed * (1 - left)) @ (removed.T @ models.factor)
+    selection = replace(models.layout.selection, left_out=tuple(rows.lines.tolist()))
+    return Models(
+        replace(models.layout, selection=selection),
+        replace(models.survey, used=models.survey.used - len(rows)),
+        factor,
+        models.references,
+    )
+
+
+def resample(
+    models: Models,
+    model: Whitened,
+    partitions: Sequence[Partition],
+    driver: Driver,
+    cluster: str | None,
+    count: int,
+    seed: int,
+) -> Floats:
+    """For each resample, a matrix that takes the factor's rows to the resample's."""
+    frame, axes = _frame(models, model)
+    random = np.random.default_rng([seed, 0])
+    survey = models.survey
+    if cluster:
+        shares: list[Floats | None] = [None] * len(partitions)
+    else:
+        sizes = np.array(list(driver.map(_Counter(models.layout), partitions)))
+        shares = list(random.multinomial(survey.used, sizes / survey.used, count).T)
+    resampler = _Resampler(models.layout, frame, cluster, survey.clusters, count, seed)
+    tasks = list(enumerate(zip(partitions, shares, strict=True)))
+    packed = driver.reduce(resampler.pieces, np.add, tasks)
+    grams = np.zeros((count, axes.shape[1], axes.shape[1]))
+    grams[:, *np.tril_indices(axes.shape[1])] = packed
+    values, vectors = np.linalg.eigh(grams)
+    # A resample that loses a level has nothing in that direction.
+    roots = np.sqrt(np.where(values > 1e-11, values, 0))
+    return np.asarray(roots[:, :, None] * vectors.transpose(0, 2, 1) @ axes.T)
+
+
+@dataclass(frozen=True)
+class _Counter:
+    layout: Layout
+
+    def __call__(self, partition: Partition) -> int:
+        return sum(map(len, self.layout.selection.read(partition)))
+
+
+@dataclass(frozen=True)
+class _Resampler:
+    layout: Layout
+    frame: _Frame
+    cluster: str | None
+    clusters: NDArray[np.uint64]
+    count: int
+    seed: int
+
+    def pieces(self, task: tuple[int, tuple[Partition, Floats | None]]) -> Iterator[Floats]:
+        """Cross-products by resample. `draws` is how many of each one's rows fall here."""
+        number, (partition, draws) = task
+        random = np.random.default_rng([self.seed, 1, number])
+        remaining = _Counter(self.layout)(partition)
+        times = None if draws is not None else self._cluster_times()
+        for rows, coordinates in self._chunks(partition):
+            if times is None:
+                assert draws is not None
+                here = random.binomial(draws.astype(np.int64), len(rows) / remaining)
+                draws, remaining = draws - here, remaining - len(rows)
+                weights = _times_drawn(random, here, len(rows))
+            else:
+                weights = times[:, np.searchsorted(self.clusters, rows.keys(str(self.cluster)))]
+            first, second = np.tril_indices(coordinates.shape[1])
+            yield weights.astype(np.float64) @ (coordinates[:, first] * coordinates[:, second])
+
+    def _chunks(self, partition: Partition) -> Iterator[tuple[Rows, Floats]]:
+        size = len(self.frame.model.rotation) + 1
+        step = max(64, min(2 * _PRODUCTS_AT_ONCE // size**2, _DRAWS_AT_ONCE // self.count))
+        for rows, encoded in self.layout.read(partition):
+            for start in range(0, len(rows), step):
+                which = np.arange(start, min(start + step, len(rows)))
+                yield rows[start : start + step], self.frame.of_rows(encoded[which])
+
+    def _cluster_times(self) -> NDArray[np.uint8]:
+        """The same draw in every partition, since a cluster's rows may lie in several."""
+        random = np.random.default_rng([self.seed, 2])
+        size = len(self.clusters)
+        return _times_drawn(random, np.full(self.count, size), size)
+
+
+def _times_drawn(
+    random: np.random.Generator, draws: NDArray[np.int64], size: int
+) -> NDArray[np.uint8]:
+    """How often each of `size` things comes up, in each run of so many draws."""
+    times = np.empty((len(draws), size), dtype=np.uint8)
+    for row, count in zip(times, draws.tolist(), strict=True):
+        row[:] = np.bincount(random.integers(size, size=count), minlength=size)
+    return times

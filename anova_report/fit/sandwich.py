@@ -1,0 +1,136 @@
+"""Each row's place in a fitted model, and the robust covariances that follow from it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.linalg import qr
+
+from anova_report.design.expressions import Floats
+from anova_report.design.layout import Encoded
+from anova_report.design.rows import Rows
+from anova_report.fit.models import Fit, Models
+from anova_report.fit.survey import Survey
+
+FULL_LEVERAGE = 1 - 1e-10
+# The check for dependence between neighbours treats this many stretches of the file as clusters.
+STRETCHES = 30
+
+
+@dataclass(frozen=True)
+class Seen:
+    """`fitted` is centred like the response. `errors` are residuals times root weights."""
+
+    near: Floats
+    fitted: Floats
+    errors: Floats
+    leverage: Floats
+
+
+@dataclass(frozen=True)
+class Whitened:
+    """A fit's orthonormal basis as a function of a row, turned so that most of it is cheap.
+
+    Only the `near` coordinates depend on a row's `within` columns. The `far` ones, which are
+    many when a factor has many levels, depend on its cell alone. The last column of `within`
+    and `near` gives the fitted value.
+    """
+
+    rotation: Floats
+    within: Floats
+    near: Floats
+    far: Floats
+    far_leverage: Floats
+
+    @classmethod
+    def of(cls, models: Models, fit: Fit) -> "Whitened":
+        layout = models.layout
+        basis, fitted = fit.in_layout(fit.inverse), fit.in_layout(fit.params)
+        fitted[0] += models.offset - models.centre
+        within = basis[layout.by_cell :]
+        rotation = qr(within.T)[0] if within.size else np.eye(fit.rank)
+        size = min(within.shape)
+        by_cell = layout.cell_values(basis) @ rotation
+        far = by_cell[:, size:]
+        return cls(
+            rotation,
+            np.column_stack([within @ rotation[:, :size], fitted[layout.by_cell :]]),
+            np.column_stack([by_cell[:, :size], layout.cell_values(fitted)]),
+            far,
+            np.einsum("ij,ij->i", far, far),
+        )
+
+    def see(self, rows: Encoded) -> Seen:
+        values = rows.within[:, :-1] @ self.within
+        values += self.near.take(rows.cell, axis=0)
+        near, fitted = values[:, :-1], values[:, -1]
+        distance = np.einsum("ij,ij->i", near, near) + self.far_leverage.take(rows.cell)
+        errors = np.sqrt(rows.weights) * (rows.within[:, -1] - fitted)
+        return Seen(near, fitted, errors, rows.weights * distance)
+
+
+@dataclass(frozen=True)
+class Sandwich:
+    """A covariance of the coordinates of a fit. `kind` is hc0 to hc3, "cluster" or "stretches"."""
+
+    model: Whitened
+    kind: str
+    used: int
+    cluster: str | None
+    clusters: NDArray[np.uint64]
+    lines: tuple[float, float]
+
+    @classmethod
+    def of(cls, survey: Survey, model: Whitened, kind: str, cluster: str | None) -> "Sandwich":
+        return cls(model, kind, survey.used, cluster, survey.clusters, survey.lines)
+
+    def scores(self, rows: Rows, encoded: Encoded, seen: Seen | None) -> Any:
+        """These rows' part of the sums, to be added to other rows'."""
+        seen = seen or self.model.see(encoded)
+        amounts = seen.errors * np.sqrt(encoded.weights)
+        count, cells = len(rows), len(self.model.far)
+        if self.kind in ("cluster", "stretches"):
+            groups, size = self._groups(rows)
+            present, local = np.unique(groups, return_inverse=True)
+            near = _by(local, amounts, len(present)) @ seen.near
+            spread = _by(present, np.ones(len(present)), size)
+            by_cell = sparse.csr_array((amounts, (groups, encoded.cell)), shape=(size, cells))
+            return sparse.hstack([spread @ sparse.csr_array(near), by_cell], format="csr")
+        if power := {"hc2": 0.5, "hc3": 1.0}.get(self.kind):
+            room = np.where(seen.leverage < FULL_LEVERAGE, 1 - seen.leverage, np.inf)
+            amounts = amounts / room**power
+        scaled = np.empty((count, seen.near.shape[1] + 1))
+        np.multiply(seen.near, amounts[:, None], out=scaled[:, :-1])
+        scaled[:, -1] = amounts
+        return np.vstack([(scaled.T @ scaled)[:-1], _by(encoded.cell, amounts, cells) @ scaled])
+
+    def _groups(self, rows: Rows) -> tuple[NDArray[np.intp], int]:
+        if self.kind == "cluster":
+            return np.searchsorted(self.clusters, rows.keys(str(self.cluster))), len(self.clusters)
+        first, last = map(int, self.lines)
+        return (rows.lines - first) * STRETCHES // (last - first + 1), STRETCHES
+
+    def covariance(self, scores: Any) -> Floats:
+        far, rotation = self.model.far, self.model.rotation
+        size, rank = self.model.near.shape[1] - 1, len(rotation)
+        scale = 1.0
+        if sparse.issparse(scores):
+            groups = int(np.count_nonzero(np.diff(scores.indptr)))
+            scale = groups / max(1, groups - 1) * (self.used - 1) / max(1, self.used - rank)
+            gram = (scores.T @ scores).tocsr()
+            near, across = gram[:size, :size].toarray(), gram[size:, :size].toarray()
+            by_cell = gram[size:, size:] @ far
+        else:
+            if self.kind == "hc1":
+                scale = self.used / max(1, self.used - rank)
+            near, across = scores[:size, :-1], scores[size:, :-1]
+            by_cell = scores[size:, -1:] * far
+        turned = np.block([[near, across.T @ far], [far.T @ across, far.T @ by_cell]])
+        return np.asarray(scale * rotation @ turned @ rotation.T)
+
+
+def _by(groups: NDArray[Any], amounts: Floats, size: int) -> sparse.csc_array:
+    """A matrix that sums rows by group, each times its amount."""
+    return sparse.csc_array((amounts, groups, np.arange(len(groups) + 1)), (size, len(groups)))

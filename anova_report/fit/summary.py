@@ -1,0 +1,80 @@
+"""What one column of numbers is like, in a form that merges across batches."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from math import inf, sqrt
+
+import numpy as np
+
+from anova_report.design.expressions import Floats
+
+FEW_VALUES = 12
+# Values that by custom stand for "not known".
+MISSING_CODES = frozenset(
+    [-1.0, 97.0, 98.0, 99.9, 777.0, 888.0, 997.0, 998.0, 999.9, 8888.0, 9998.0, -999.9, -99.9]
+    + [sign * (10.0**digits - 1) for sign in (1, -1) for digits in range(1, 10)]
+)
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Unweighted. `values` counts each value, if there are few. `codes` counts the extreme
+    values that are customary missing-value codes, and the `plain` bounds leave those out.
+    """
+
+    count: int = 0
+    mean: float = 0.0
+    sum_sq: float = 0.0
+    low: float = inf
+    high: float = -inf
+    plain_low: float = inf
+    plain_high: float = -inf
+    codes: Counter[float] = field(default_factory=Counter)
+    values: Counter[float] | None = field(default_factory=Counter)
+
+    @property
+    def spread(self) -> float:
+        return sqrt(self.sum_sq / (self.count - 1)) if self.count > 1 else 0.0
+
+    def __add__(self, other: "Summary") -> "Summary":
+        if not self.count or not other.count:
+            return self if self.count else other
+        count, step = self.count + other.count, other.mean - self.mean
+        values = None if self.values is None or other.values is None else self.values + other.values
+        return Summary(
+            count,
+            self.mean + step * other.count / count,
+            self.sum_sq + other.sum_sq + step * step * self.count * other.count / count,
+            min(self.low, other.low),
+            max(self.high, other.high),
+            min(self.plain_low, other.plain_low),
+            max(self.plain_high, other.plain_high),
+            self.codes + other.codes,
+            values if values is not None and len(values) <= FEW_VALUES else None,
+        )
+
+
+def summarise(values: Floats) -> Summary:
+    if not len(values):
+        return Summary()
+    low, high = float(values.min()), float(values.max())
+    mean = low if low == high else float(values.mean())
+    deviations = values - mean
+    codes: Counter[float] = Counter()
+    plain, plain_low, plain_high = values, low, high
+    while code := next((end for end in (plain_low, plain_high) if end in MISSING_CODES), None):
+        others = plain[plain != code]
+        codes[code], plain = len(plain) - len(others), others
+        plain_low, plain_high = float(plain.min(initial=inf)), float(plain.max(initial=-inf))
+    sum_sq = float(deviations @ deviations)
+    return Summary(len(values), mean, sum_sq, low, high, plain_low, plain_high, codes, _few(values))
+
+
+def _few(values: Floats) -> Counter[float] | None:
+    # The first rows settle most columns without sorting them all.
+    if len(np.unique(values[:100])) > FEW_VALUES:
+        return None
+    distinct, counts = np.unique(values, return_counts=True)
+    if len(distinct) > FEW_VALUES:
+        return None
+    return Counter(dict(zip(distinct.tolist(), counts.tolist(), strict=True)))

@@ -1,0 +1,162 @@
+"""The first pass: rows kept and lost, each number's range, and the cells of the factors."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from math import prod
+
+import numpy as np
+from numpy.typing import NDArray
+
+from anova_report.design.expressions import Expression, column
+from anova_report.design.formula import Part
+from anova_report.design.layout import Factors
+from anova_report.design.rows import Rows, Screened, Selection
+from anova_report.errors import InputError
+from anova_report.fit.summary import Summary, summarise
+from anova_report.read.source import Partition
+
+MAX_COLUMNS = 2_000
+_MAX_GROUPING_CELLS = 4_096
+
+# Rows and total weight, by combination of levels.
+Tally = dict[tuple[str, ...], tuple[int, float]]
+
+
+@dataclass(frozen=True)
+class Survey:
+    """`numbers` has a summary for each column of each expression, over the rows used.
+
+    `lost_numbers` and `lost_levels` describe the incomplete rows. `tallies` leaves out
+    a set of factors that no term needs once it has too many cells.
+    """
+
+    read: int
+    excluded: int
+    used: int
+    weightless: int
+    weight: float
+    log_weight: float
+    lines: tuple[float, float]
+    losses: Counter[tuple[str, str]]
+    numbers: Mapping[Expression, tuple[Summary, ...]]
+    lost_numbers: Mapping[str, Summary]
+    lost_levels: Counter[tuple[str, str]]
+    tallies: Mapping[Factors, Tally]
+    clusters: NDArray[np.uint64]
+
+    def of(self, name: str) -> Summary:
+        return self.numbers[column(name)][0]
+
+
+@dataclass(frozen=True)
+class Surveyor:
+    """What to look at. `needed` are the terms' sets of factors; `wanted` is all of them at once."""
+
+    selection: Selection
+    parts: tuple[Part, ...]
+    needed: tuple[Factors, ...]
+    wanted: Factors
+    cluster: str | None
+
+    def pieces(self, partition: Partition) -> Iterator[Survey]:
+        for batch in partition.batches():
+            yield self._survey(Screened(self.selection, batch))
+
+    def _survey(self, screened: Screened) -> Survey:
+        rows, lost = screened.used, screened.everything[screened.incomplete]
+        parts = dict.fromkeys([*self.parts, *(Part(column(name), name) for name in rows.numbers)])
+        tallies = {key: self._tally(rows, key) for key in {*self.needed, self.wanted}}
+        return Survey(
+            read=len(screened.batch.lines) + screened.batch.excluded,
+            excluded=screened.batch.excluded,
+            used=len(rows),
+            weightless=len(screened.batch.lines) - len(rows) - len(lost),
+            weight=len(rows) if rows.weights is None else float(rows.weights.sum()),
+            log_weight=0.0 if rows.weights is None else float(np.log(rows.weights).sum()),
+            lines=(int(rows.lines[0]), int(rows.lines[-1])) if len(rows) else (np.inf, -np.inf),
+            losses=self._losses(screened),
+            numbers={p.expression: tuple(map(summarise, rows.values(p, {}).T)) for p in parts},
+            lost_numbers={name: summarise(v[~np.isnan(v)]) for name, v in lost.numbers.items()},
+            lost_levels=self._lost_levels(lost),
+            tallies={factors: tally for factors, tally in tallies.items() if tally is not None},
+            clusters=np.unique(rows.keys(self.cluster) if self.cluster else np.empty(0, np.uint64)),
+        )
+
+    def merge(self, a: Survey, b: Survey) -> Survey:
+        tallies = {}
+        for factors in a.tallies.keys() & b.tallies.keys():
+            tally = dict(a.tallies[factors])
+            for cell, (count, weight) in b.tallies[factors].items():
+                so_far = tally.get(cell, (0, 0.0))
+                tally[cell] = (so_far[0] + count, so_far[1] + weight)
+            if self._fits(factors, len(tally)):
+                tallies[factors] = tally
+        return Survey(
+            read=a.read + b.read,
+            excluded=a.excluded + b.excluded,
+            used=a.used + b.used,
+            weightless=a.weightless + b.weightless,
+            weight=a.weight + b.weight,
+            log_weight=a.log_weight + b.log_weight,
+            lines=(min(a.lines[0], b.lines[0]), max(a.lines[1], b.lines[1])),
+            losses=a.losses + b.losses,
+            numbers={
+                key: tuple(x + y for x, y in zip(ours, b.numbers[key], strict=True))
+                for key, ours in a.numbers.items()
+            },
+            lost_numbers={name: s + b.lost_numbers[name] for name, s in a.lost_numbers.items()},
+            lost_levels=a.lost_levels + b.lost_levels,
+            tallies=tallies,
+            clusters=np.union1d(a.clusters, b.clusters),
+        )
+
+    def _losses(self, screened: Screened) -> Counter[tuple[str, str]]:
+        losses: Counter[tuple[str, str]] = Counter()
+        for name, gaps in screened.missing.items():
+            coded = int(np.sum(screened.batch.declared_missing.get(name, 0) & gaps))
+            losses[name, "missing"] = int(gaps.sum()) - coded
+            losses[name, "missing code"] = coded
+        if (weights := screened.everything.weights) is not None:
+            losses[str(self.selection.weights), "zero weight"] = int((weights == 0).sum())
+        return +losses
+
+    def _lost_levels(self, lost: Rows) -> Counter[tuple[str, str]]:
+        counts: Counter[tuple[str, str]] = Counter()
+        for name in lost.factors.keys() & set(self.wanted):
+            factor = lost.factors[name]
+            codes, sizes = np.unique(factor.codes[factor.codes >= 0], return_counts=True)
+            for code, size in zip(codes.tolist(), sizes.tolist(), strict=True):
+                counts[name, factor.levels[code]] = size
+        return counts
+
+    def _tally(self, rows: Rows, factors: Factors) -> Tally | None:
+        columns = [rows.factor(name) for name in factors]
+        shape = [max(1, len(each.levels)) for each in columns] or [1]
+        if prod(shape) > 2**62:
+            return {} if self._fits(factors, prod(shape)) else None
+        codes = [each.codes for each in columns] or [np.zeros(len(rows), dtype=np.int32)]
+        keys = np.ravel_multi_index(codes, shape)
+        if prod(shape) > 1_000_000:
+            cells, keys = np.unique(keys, return_inverse=True)
+        else:
+            cells = np.arange(prod(shape))
+        counts = np.bincount(keys)
+        weights = counts if rows.weights is None else np.bincount(keys, rows.weights)
+        seen = np.flatnonzero(counts)
+        if not self._fits(factors, len(seen)):
+            return None
+        grid = np.column_stack(np.unravel_index(cells[seen], shape)).tolist()
+        names = (tuple(f.levels[c] for f, c in zip(columns, cell, strict=False)) for cell in grid)
+        sizes = zip(counts[seen].tolist(), weights[seen].astype(float).tolist(), strict=True)
+        return dict(zip(names, sizes, strict=True))
+
+    def _fits(self, factors: Factors, cells: int) -> bool:
+        if factors in self.needed and cells > MAX_COLUMNS:
+            names = " by ".join(f'"{name}"' for name in factors)
+            raise InputError(
+                f"{names} has more than {MAX_COLUMNS:,} levels, and a model may have at most "
+                f"{MAX_COLUMNS:,} columns. If it is an ID, take it out of the formula "
+                "(--cluster allows for rows that belong together); otherwise merge its levels."
+            )
+        return cells <= _MAX_GROUPING_CELLS
