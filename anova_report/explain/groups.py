@@ -4,11 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from datetime import datetime
 from pathlib import PurePosixPath
 from typing import Any
 
+from anova_report.explain import cells
+from anova_report.explain.compose import now
 from anova_report.explain.document import Cell, Document, Head, Paragraph, Row, Section, Table
+from anova_report.explain.numbers import Scale, percent
+from anova_report.explain.words import capital
 from anova_report.options import Options
 
 _MOST_SHARE_COLUMNS = 5
@@ -59,7 +62,7 @@ def naming_group(document: Document, by: str, group: str, options: Options) -> D
     return replace(
         document,
         title=document.title if named else f"{document.title} ({label}: {name})",
-        facts=((_capital(label), name), *document.facts),
+        facts=((capital(label), name), *document.facts),
         results={**document.results, "group": {"by": by, "name": group}},
     )
 
@@ -79,7 +82,7 @@ def index(entries: Sequence[Entry], by: str, subtitle: str, options: Options) ->
         title=options.title or f"Reports by {label}",
         subtitle=subtitle,
         author=options.author,
-        created=datetime.now().astimezone(),
+        created=now(),
         facts=(("Reports", f"{len(page.fitted):,}"), ("Rows used", f"{rows:,}")),
         sections=(Section("findings", "The groups side by side", "How do they compare?", blocks),),
         results={"format": 1, "by": by, "groups": [_record(entry) for entry in entries]},
@@ -109,21 +112,21 @@ class _Page:
             return
         low, high = min(fits, key=fits.__getitem__), max(fits, key=fits.__getitem__)
         text = (
-            f"The model accounts for between {_percent(fits[low]).text} ({self.names[low]}) and "
-            f"{_percent(fits[high]).text} ({self.names[high]}) of the variation within a group."
+            f"The model accounts for between {percent(fits[low])} ({self.names[low]}) and "
+            f"{percent(fits[high])} ({self.names[high]}) of the variation within a group."
         )
         yield Paragraph(text, role="finding")
         if len(self._keys()) > 1:
             ((term, count),) = Counter(_largest(self.fitted[each]) for each in fits).most_common(1)
             where = "every group" if count == len(fits) else f"{count:,} of {len(fits):,} groups"
-            text = f"{_capital(self._label(term))} has the largest share in {where}."
+            text = f"{capital(self._label(term))} has the largest share in {where}."
             yield Paragraph(text, role="finding")
 
     def comparison(self) -> Table:
         entries = [entry for entry in self.entries if entry.standing]
         formats = range(1, len(entries[0].files))
         heads = (
-            Head(_capital(self.label), numeric=False),
+            Head(capital(self.label), numeric=False),
             Head("Rows"),
             *self._fit_heads(),
             *(Head("", numeric=False, group="Also as") for _ in formats),
@@ -132,7 +135,8 @@ class _Page:
             "Each group is fitted on its own rows. Differences between groups are not tested, and "
             "a small group's figures can be far off by chance."
         )
-        rows = tuple(map(self._row, entries))
+        means = Scale.of(each.mean for each in self.fitted.values())
+        rows = tuple(self._row(entry, means) for entry in entries)
         return Table("groups", f"Each {self.label} and its report", heads, rows, (note,))
 
     def problems(self) -> Iterator[Table]:
@@ -142,12 +146,12 @@ class _Page:
             for problem in filter(None, (entry.error, *entry.failed_checks))
         )
         if rows:
-            heads = (Head(_capital(self.label), numeric=False), Head("Problem", numeric=False))
+            heads = (Head(capital(self.label), numeric=False), Head("Problem", numeric=False))
             yield Table("problems", "Groups that need attention", heads, rows)
 
     def _fit_heads(self) -> list[Head]:
         response = next(iter(self.fitted.values())).response
-        names = [_capital(self._label(key)) for key in self._keys()]
+        names = [capital(self._label(key)) for key in self._keys()]
         if response is None:
             return [Head(name, group="R²") for name in names]
         unit = f" ({self.options.unit[response]})" if response in self.options.unit else ""
@@ -156,17 +160,17 @@ class _Page:
             return [*heads, Head("Largest share", numeric=False)]
         return heads + [Head(name, group="Share of the variation") for name in names]
 
-    def _row(self, entry: Entry) -> Row:
+    def _row(self, entry: Entry, means: Scale) -> Row:
         own = self.fitted[entry.group]
-        fit = [_percent(own.shares.get(key)) for key in self._keys()]
+        fit = [cells.share(own.shares.get(key)) for key in self._keys()]
         if own.response is not None:
             if len(fit) > _MOST_SHARE_COLUMNS:
                 fit = [Cell(self._label(_largest(own)))]
-            fit = [Cell(f"{own.mean:,.4g}", own.mean), _percent(own.r_squared), *fit]
+            fit = [cells.number(own.mean, means), cells.share(own.r_squared), *fit]
         first, *others = entry.files
         links = [Cell(PurePosixPath(file).suffix[1:].upper(), link=file) for file in others]
         name = Cell(self.names[entry.group], link=first)
-        return Row((name, Cell(f"{own.rows:,}", own.rows), *fit, *links))
+        return Row((name, cells.whole(own.rows), *fit, *links))
 
     def _keys(self) -> list[str]:
         return list(next(iter(self.fitted.values())).shares)
@@ -186,11 +190,3 @@ def _largest(own: Standing) -> str:
 
 def group_name(by: str, group: str, options: Options) -> str:
     return options.value_label.get(by, {}).get(group, group)
-
-
-def _percent(share: float | None) -> Cell:
-    return Cell("–" if share is None else f"{share:.1%}", share)
-
-
-def _capital(text: str) -> str:
-    return text[:1].upper() + text[1:]

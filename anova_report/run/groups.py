@@ -10,7 +10,8 @@ from pathlib import Path
 from anova_report.errors import InputError
 from anova_report.explain.groups import Entry, group_name, index
 from anova_report.fit.driver import Driver
-from anova_report.read.groups import split
+from anova_report.read.groups import MISSING_GROUP, split
+from anova_report.read.source import Source
 from anova_report.render import formats
 from anova_report.render.saving import locked, write_together
 from anova_report.run import placeholders, workers
@@ -27,14 +28,10 @@ def divide(job: Job, whole: Order) -> list[Order]:
     sources = split(whole.plan.source, job.by)
     if not sources:
         raise InputError("There are no rows, and so no groups. Check the data and any condition.")
-    orders = []
-    for group, file_name in placeholders.file_names(sources).items():
-        name = group_name(job.by, group, job.options)
-        # A worker fits its group by itself; it does not hand the work on to the cluster.
-        options = replace(job.filled_options(name, file_name), scheduler=None)
-        plan = replace(whole.plan, source=sources[group], options=options)
-        paths = tuple(job.paths(file_name))
-        orders.append(replace(whole, plan=plan, paths=paths, by=job.by, group=group))
+    orders = [
+        _order(job, whole, sources[group], group, file_name)
+        for group, file_name in placeholders.file_names(sources).items()
+    ]
     everything = [job.index_path, *(path for order in orders for path in set(order.paths))]
     check_destinations(job, everything)
     if twice := [path for path, count in Counter(everything).items() if count > 1]:
@@ -58,6 +55,23 @@ def run(job: Job, orders: Sequence[Order], console: Console) -> Status:
     console.tell(Outcome(paths=(job.index_path,)), job.file)
     # A refusal promises that nothing was written, and here the other groups were.
     return Status.FAILED if Status.REFUSED in statuses else exit_status(statuses)
+
+
+def _order(job: Job, whole: Order, source: Source, group: str, file_name: str) -> Order:
+    assert job.by is not None
+    settings = job.filled_settings(group_name(job.by, group, job.options), file_name)
+    # The rows are already chosen. The condition is for the commands that the report prints.
+    settings["where"] = _condition(job.options.where, job.by, group)
+    # A worker fits its group by itself, and does not hand the work on to the cluster.
+    settings["scheduler"] = None
+    plan = replace(whole.plan, source=source, options=whole.plan.options.updated(settings))
+    return replace(whole, plan=plan, paths=tuple(job.paths(file_name)), by=job.by, group=group)
+
+
+def _condition(where: str | None, by: str, group: str) -> str:
+    column, text = by if by.isidentifier() else f"`{by}`", group.replace("'", "''")
+    own = f"{column} is missing" if group == MISSING_GROUP else f"{column} == '{text}'"
+    return f"({where}) and {own}" if where else own
 
 
 @contextmanager

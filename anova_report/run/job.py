@@ -59,16 +59,17 @@ class Job:
         return self._path(f"{stem}{'.html' if self.pages else '.json'}", placeholders.INDEX)
 
     def filled_options(self, group: str = "", file_name: str = "") -> Options:
-        """The options with their paths resolved and their placeholders filled."""
+        return self.options.updated(self.filled_settings(group, file_name))
+
+    def filled_settings(self, group: str, file_name: str) -> dict[str, object]:
+        """The options that hold paths or placeholders, resolved and filled."""
         options, values = self.options, self._values(group)
         paths = {name: getattr(options, name) for name in PATH_OPTIONS}
-        return options.updated(
-            {name: self._path(path, file_name) for name, path in paths.items() if path}
-            | {
-                "title": options.title and placeholders.fill(options.title, values),
-                "note": [placeholders.fill(note, values) for note in options.note],
-            }
-        )
+        return {
+            **{name: self._path(path, file_name) for name, path in paths.items() if path},
+            "title": options.title and placeholders.fill(options.title, values),
+            "note": [placeholders.fill(note, values) for note in options.note],
+        }
 
     def _path(self, template: str, file_name: str = "") -> Path:
         filled = os.path.expanduser(placeholders.fill(template, self._values(file_name)))  # noqa: PTH111
