@@ -1,12 +1,15 @@
 """The Python entry points: from data and a formula to an analysis or an audit."""
 
 from dataclasses import dataclass
+from typing import cast
 
 from anova_report.analyse.analysis import Analysis
+from anova_report.analyse.audit import Audit, examine
 from anova_report.analyse.blocks import find_blocks
 from anova_report.analyse.pipeline import Pipeline
+from anova_report.design.expressions import column
 from anova_report.design.fitted import is_fitted, unpack
-from anova_report.design.formula import Formula, parse, resolve
+from anova_report.design.formula import Formula, Part, Term, parse, resolve
 from anova_report.errors import InputError, suggestion
 from anova_report.fit.driver import Driver
 from anova_report.fit.preparing import prepare
@@ -22,10 +25,13 @@ class Plan:
     source: Source
     formula: Formula
     options: Options
+    auditing: bool = False
 
-    def run(self, source: Source) -> Analysis:
+    def run(self, source: Source) -> Analysis | Audit:
         with Driver(self.options.scheduler) as driver:
             models = prepare(source, self.formula, self.options, driver)
+            if self.auditing:
+                return Audit(examine(models), self.options)
             record = Pipeline(models, source, self.options, driver).run()
         return Analysis(record, self.options, models, source)
 
@@ -44,12 +50,25 @@ def analyze(
         data, formula, implied = unpack(data)
         options = options.updated(implied).updated(options.settings())
     planned = plan(data, formula, options.updated(settings), auditing=False)
-    return planned.run(planned.source)
+    return cast(Analysis, planned.run(planned.source))
+
+
+def audit(
+    data: object, formula: str | None = None, options: Options | None = None, **settings: object
+) -> Audit:
+    planned = plan(data, formula, (options or Options()).updated(settings), auditing=True)
+    return cast(Audit, planned.run(planned.source))
 
 
 def plan(
     data: object, formula: str | None, options: Options, *, auditing: bool, by: str | None = None
 ) -> Plan:
+    if auditing:
+        dataset = open_data(data, options)
+        columns = (str(options.actual), *options.predicted)
+        actual, *parts = (Part(column(name), name) for name in columns)
+        parsed = Formula("", actual, tuple(Term((part,)) for part in parts), True, dataset.names)
+        return Plan(dataset.read(_request(parsed, options, by)), parsed, options, True)
     if not isinstance(formula, str):
         raise InputError('Give a formula as text, such as "y ~ x + z".')
     _check_combination(options)
