@@ -9,7 +9,16 @@ from typing import Any
 
 from anova_report.explain import cells
 from anova_report.explain.compose import now
-from anova_report.explain.document import Cell, Document, Head, Paragraph, Row, Section, Table
+from anova_report.explain.document import (
+    Block,
+    Cell,
+    Document,
+    Head,
+    Paragraph,
+    Row,
+    Section,
+    Table,
+)
 from anova_report.explain.numbers import Scale, percent
 from anova_report.explain.words import capital
 from anova_report.options import Options
@@ -76,7 +85,12 @@ def index(entries: Sequence[Entry], by: str, subtitle: str, options: Options) ->
         label=label,
         options=options,
     )
-    blocks = (*page.alerts(), *page.findings(), page.comparison(), *page.problems())
+    blocks: tuple[Block, ...] = (
+        *page.alerts(),
+        *page.findings(),
+        page.comparison(),
+        *page.problems(),
+    )
     rows = sum(each.rows for each in page.fitted.values())
     return Document(
         title=options.title or f"Reports by {label}",

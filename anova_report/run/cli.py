@@ -14,7 +14,7 @@ from anova_report.errors import InputError
 from anova_report.render.saving import write_together
 from anova_report.run import jobfile, location, running
 from anova_report.run.arguments import options_of, parse
-from anova_report.run.console import Console, prepare_streams
+from anova_report.run.console import Console, prepare_streams, quieten_libraries
 from anova_report.run.destinations import check_destinations
 from anova_report.run.job import Job
 from anova_report.run.outcome import Outcome, Status, exit_status
@@ -23,6 +23,7 @@ from anova_report.run.outcome import Outcome, Status, exit_status
 def main(words: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
     prepare_streams()
+    quieten_libraries()
     # Charts need no backend, and matplotlib will not even load with one that it does not know.
     os.environ.pop("MPLBACKEND", None)
     console = Console()
@@ -62,6 +63,8 @@ def _build(arguments: Namespace, console: Console) -> Status:
     check_destinations(job, [file])
     content = jobfile.dump(job, file)
     status = running.run(job, console)
+    if status is Status.REFUSED:
+        return status
     write_together({file: content})
     console.say(f"Saved the job. Run it with: anova-report run {file}")
     if location.PASSWORD_VARIABLE.encode() in content:

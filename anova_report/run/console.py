@@ -85,12 +85,15 @@ def harmless(message: str) -> str:
 
 
 def prepare_streams() -> None:
-    """Make the process fit for a scheduler: any encoding will do, and libraries keep quiet."""
+    """Let the streams take any text, whatever their encoding."""
     codecs.register_error("anova-report", _approximate)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="anova-report")
-    # With no handler, logging prints warnings such as matplotlib's about a read-only home.
+
+
+def quieten_libraries() -> None:
+    """With no handler, logging prints warnings such as matplotlib's about a read-only home."""
     if not logging.root.handlers:
         logging.root.addHandler(logging.NullHandler())
 

@@ -1,5 +1,6 @@
 """One report, from rows to bytes. This is all that a worker does: it writes no file."""
 
+import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,6 +11,9 @@ from anova_report.explain.groups import Standing, naming_group, standing
 from anova_report.report import Report
 from anova_report.run.checks import Checks
 from anova_report.run.outcome import Outcome, Status
+
+# A Dask worker has several threads, and neither matplotlib nor Pango is safe across them.
+_RENDERING = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,8 @@ def make(order: Order) -> Made:
         failed_checks=failed,
         text="" if order.paths else str(report),
     )
-    return Made(outcome, report.render(*order.paths), standing(results))
+    with _RENDERING:
+        return Made(outcome, report.render(*order.paths), standing(results))
 
 
 def attempt(order: Order) -> Made:

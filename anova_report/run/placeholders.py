@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import sys
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -66,6 +67,7 @@ def file_names(groups: Iterable[str]) -> dict[str, str]:
 
 
 def _slug(group: str) -> str:
-    composed = unicodedata.normalize("NFC", group)
+    encoding = sys.getfilesystemencoding()
+    composed = unicodedata.normalize("NFC", group).encode(encoding, "replace").decode(encoding)
     slug = re.sub(r"[^\w.-]+", "-", composed)[:48].strip(".-") or "group"
     return f"_{slug}" if _DEVICES.match(slug) else slug

@@ -13,12 +13,6 @@ from anova_report.run.outcome import Status
 if TYPE_CHECKING:
     from anova_report.run.making import Order
 
-_WORKERS_NEED = [
-    "anova_report.run.making",
-    "anova_report.explain.figures.drawing",
-    "anova_report.render.html",
-]
-
 # The imports inside functions are the slow ones, which a job that is refused never reaches.
 
 
@@ -51,7 +45,7 @@ def _run_groups(job: Job, console: Console) -> Status:
 
     _check_outputs(job)
     if job.pages and not job.options.scheduler:
-        workers.warm_up(_WORKERS_NEED)
+        workers.warm_up()
     from anova_report.run import groups
 
     return groups.run(job, groups.divide(job, _read(job)), console)

@@ -12,6 +12,7 @@ from typing import TypeVar
 
 from anova_report.errors import AnovaReportError
 from anova_report.fit.driver import cores
+from anova_report.run.console import quieten_libraries
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -20,12 +21,12 @@ _Result = TypeVar("_Result")
 _METHOD = "forkserver" if "forkserver" in multiprocessing.get_all_start_methods() else "spawn"
 
 
-def warm_up(modules: list[str]) -> None:
+def warm_up() -> None:
     """Import the workers' modules on another core, while this process reads the data."""
     # Otherwise a file such as random.py in the current folder would be imported by the workers.
     os.environ["PYTHONSAFEPATH"] = "1"
     if _METHOD == "forkserver":
-        forkserver.set_forkserver_preload(modules)
+        forkserver.set_forkserver_preload([f"{__package__}.preload"])
         forkserver.ensure_running()
 
 
@@ -35,7 +36,7 @@ def on_all_cores(
 ) -> Iterator[Iterator[_Result]]:
     """The results in order. Leaving the block early drops the work that has not begun."""
     context = multiprocessing.get_context(_METHOD)
-    pool = ProcessPoolExecutor(min(cores(), len(items)), context, initializer=_follow_parent)
+    pool = ProcessPoolExecutor(min(cores(), len(items)), context, initializer=_start_worker)
     try:
         yield pool.map(function, items)
     except BrokenExecutor as error:
@@ -46,8 +47,9 @@ def on_all_cores(
         pool.shutdown(cancel_futures=True)
 
 
-def _follow_parent() -> None:
+def _start_worker() -> None:
     """Leave Ctrl-C to the parent, and end with it even when it is killed."""
+    quieten_libraries()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 

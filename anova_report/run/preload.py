@@ -1,0 +1,11 @@
+"""Run once by the fork server, so that every worker starts with the slow imports done."""
+
+import signal
+from importlib import import_module
+
+from anova_report.run.console import quieten_libraries
+
+signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to answer.
+quieten_libraries()
+for module in ("run.making", "explain.figures.drawing", "render.html"):
+    import_module(f"anova_report.{module}")

@@ -1,0 +1,105 @@
+"""Whole processes, under a scheduler's conditions: bare, killed and overlapping."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import pandas as pd
+import psutil
+import pytest
+
+GROUPS = ('by = "site"', 'output = ["out/{group}.html", "out/{group}.json"]')
+
+
+@pytest.fixture
+def start():
+    with ExitStack() as stack:
+
+        def start(*words, env=None):
+            process = subprocess.Popen(
+                [Path(sys.executable).with_name("anova-report"), *words],
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                env=env,
+                encoding="utf-8",
+            )
+            stack.enter_context(process)
+            stack.callback(process.kill)
+            return process
+
+        yield start
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 90
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def has_ended(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True
+
+
+def test_a_run_needs_no_locale_display_or_home_and_ignores_personal_settings(start, job, sales):
+    sales.replace({"west": "東"}).to_csv("sales.csv", index=False)
+    Path("matplotlibrc").write_text("backend: TkAgg\ntext.usetex: True\nno.such.key: 1\n")
+    Path("random.py").write_text("raise SystemExit('an analyst’s script')", encoding="utf-8")
+    files = [
+        job('title = "Zürich −5"', name="print.toml"),
+        job('output = "a.pdf"', name="pdf.toml"),
+        job(*GROUPS, name="groups.toml"),
+    ]
+    bare = {"LC_ALL": "C", "PYTHONUTF8": "0", "HOME": os.devnull, "MPLBACKEND": "unknown"}
+    process = start("run", *files, env=bare)
+    out, err = process.communicate()
+    assert process.returncode == 0, err
+    assert err == ""
+    assert "Zurich -5" in out
+    assert Path("a.pdf").read_bytes().startswith(b"%PDF")
+    links = re.findall(
+        r'href="([a-z]+)[~.][\w.]*html"', Path("out/index.html").read_text(encoding="utf-8")
+    )
+    assert links == ["north", "south", "group"]
+
+
+@pytest.mark.parametrize(
+    ("stop", "status"), [(signal.SIGKILL, -signal.SIGKILL), (signal.SIGTERM, 143)]
+)
+def test_a_killed_run_leaves_whole_files_and_no_workers(start, job, sales, stop, status):
+    sales.assign(site=[f"s{row % 20:02}" for row in range(240)]).to_csv("sales.csv", index=False)
+    pages = [Path(f"out/s{number:02}.html") for number in range(20)]
+    Path("out").mkdir()
+    for page in pages:
+        page.write_text("old")
+    process = start("run", job('by = "site"', 'output = "out/{group}.html"'))
+    wait_for(lambda: pages[0].read_bytes() != b"old")
+    workers = psutil.Process(process.pid).children(recursive=True)
+    process.send_signal(stop)
+    assert process.wait() == status
+    wait_for(lambda: all(map(has_ended, workers)))
+    assert {page.read_bytes().rstrip()[-7:] for page in pages} == {b"old", b"</html>"}
+    if stop == signal.SIGTERM:
+        assert sorted(Path("out").iterdir()) == pages
+        assert process.stderr.read() == ""
+
+
+def test_runs_started_together_end_with_the_files_of_one(start, job, sales):
+    sites = [f"s{number}" for number in range(12)]
+    pd.concat(sales.assign(site=site)[20:] for site in sites).to_csv("sales.csv", index=False)
+    file = job('by = "site"', 'where = "month == {period}"', 'output = "out/{group}.json"')
+    processes = [start("run", file, "--period", month) for month in ("2026-10", "2026-11")]
+    assert [process.wait() for process in processes] == [0, 0]
+    files = {path.stem: json.loads(path.read_bytes()) for path in Path("out").iterdir()}
+    in_index = {group["rows"] for group in files.pop("index")["groups"]}
+    assert sorted(files) == sorted(sites)
+    assert {results["rows"]["used"] for results in files.values()} == in_index
+    assert in_index in ({100}, {120})
