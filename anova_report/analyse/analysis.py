@@ -49,9 +49,8 @@ class Analysis:
 
     @cached_property
     def results(self) -> dict[str, Any]:
-        return {"format": FORMAT} | plain(
-            withhold(self.record) if self.options.private else self.record
-        )
+        shown = withhold(self.record) if self.options.private else self.record
+        return {"format": FORMAT, **plain(shown)}
 
     @property
     def overall(self) -> pd.DataFrame:

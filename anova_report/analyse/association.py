@@ -70,7 +70,8 @@ def left_of(models: Models, terms: Terms, after: Terms) -> Floats:
     which = np.isin(coded.owners, list(terms))
     columns = remainder(coded.basis(after).vectors, coded.matrix[:, which])
     basis = independent(columns, coded.tolerances[which])
-    return basis.vectors * np.sign(np.einsum("ij,ij->j", basis.vectors, columns[:, basis.kept]))
+    signs = np.sign(np.einsum("ij,ij->j", basis.vectors, columns[:, basis.kept]))
+    return np.asarray(basis.vectors * signs)
 
 
 def _strength(

@@ -157,7 +157,7 @@ def mistakes(models: Models, source: Source) -> tuple[Mistake, ...]:
 
 def _looks_like_codes(summary: Summary) -> bool:
     """A short, nearly unbroken run of whole numbers from about zero, each often repeated."""
-    values = summary.values or {}
+    values = list(summary.values or ())
     return (
         2 < len(values) <= _MOST_CODES
         and all(float(value).is_integer() for value in values)

@@ -82,7 +82,7 @@ class Diagnostics:
     largest_cooks_distance: float
     most_influential: tuple[Influence, ...] = about_rows(())
     influential_lines: tuple[int, ...] = about_rows(())
-    points: Points | None = about_rows(None, stored=False)
+    points: Points | None = about_rows(None, stored=False)  # noqa: RUF009  It makes a field.
 
 
 @dataclass(frozen=True)

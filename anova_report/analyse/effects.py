@@ -173,7 +173,9 @@ class Effects:
         variable, *moderators = sorted(
             self.variables(subject), key=lambda each: (each.name != focus, len(each.levels))
         )
-        values = [m.levels or m.typical[:1] + m.typical[-1:] for m in moderators]
+        values: list[Sequence[Value]] = [
+            m.levels or m.typical[:1] + m.typical[-1:] for m in moderators
+        ]
         names = tuple(moderator.name for moderator in moderators)
         grid = islice(product(*values), _MOST_SETTINGS // max(1, len(variable.levels)))
         settings = [dict(zip(names, combination, strict=True)) for combination in grid]
@@ -219,7 +221,7 @@ class Effects:
         return tuple(Prediction(at, value) for at, value in zip(grid, estimates, strict=True))
 
     def _rows(self, at: Setting, either: Mapping[str, tuple[Value, Value]]) -> int | None:
-        """The rows in the smallest cell that a setting, with either end of a change, singles out."""
+        """The size of the smallest cell that a setting, at either end of a change, singles out."""
         layout, variables = self.inference.models.layout, self.profiles.variables
         choices: dict[str, Sequence[Value]] = {name: [v] for name, v in at.items()} | dict(either)
         factors = tuple(name for name in layout.roles.factors if name in choices)

@@ -59,7 +59,8 @@ class Profiles:
             for part in self.variables[name].parts
             if part in self._at_mean
         }
-        values, unobserved = np.empty(self.layout.width), {}
+        values = np.empty(self.layout.width)
+        unobserved: dict[tuple[Block, _Cell], Floats] = {}
         for block, place in self.layout.places.items():
             products = np.ones(1)
             if block.numbers:

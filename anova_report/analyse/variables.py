@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from math import floor, log10
 from typing import Literal
 
@@ -61,8 +62,7 @@ class Variable:
             return [Change(name, "slope", mean, mean + self.step, self.step)]
         if self.shape == "ratio":
             return [Change(name, "ratio", mean, mean * self.step, self.step)]
-        ends = self.typical
-        return [Change(name, "range", a, b) for a, b in zip(ends, ends[1:], strict=False)]
+        return [Change(name, "range", start, end) for start, end in pairwise(self.typical)]
 
     def rows(self, *values: Value) -> int | None:
         """The size of the smallest of these groups."""

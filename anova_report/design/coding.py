@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import reduce
 from itertools import product
 
 import numpy as np
 from scipy import sparse
 
+from anova_report.design.expressions import Floats
 from anova_report.design.formula import Part, Term
 from anova_report.design.layout import Block, Layout, Roles, subsets
 from anova_report.design.rows import Integers
@@ -24,7 +24,7 @@ class Coding:
 
 def code_terms(roles: Roles, terms: Sequence[Term], constant: bool) -> list[Coding]:
     """Leave out of each term only what the terms inside it supply, so no span changes."""
-    present = {term.key for term in terms} | ({frozenset()} if constant else set())
+    present = {term.key for term in terms} | ({frozenset[Part]()} if constant else set())
     codings = []
     for term in terms:
         margins = [part for part in term.parts if term.key - {part} in present]
@@ -70,7 +70,9 @@ def combinations(
             np.eye(part.expression.width) if part in numbers else layout.centres[part][None, :]
             for part in whole.numbers
         ]
-        pattern = reduce(np.kron, pieces, np.ones((1, 1)))
+        pattern: Floats = np.ones((1, 1))
+        for piece in pieces:
+            pattern = np.asarray(np.kron(pattern, piece), dtype=np.float64)
         i, j = np.nonzero(pattern)
         start = layout.places[Block(numbers, whole.factors)].start
         rows.append((start + cells[:, None] * len(pattern) + i).ravel())

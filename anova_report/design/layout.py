@@ -160,11 +160,12 @@ class Layout:
     @cached_property
     def width(self) -> int:
         """The number of columns, not counting the response."""
-        return max(place.stop for place in self.places.values())
+        return int(max(place.stop for place in self.places.values()))
 
     @cached_property
     def by_cell(self) -> int:
-        return max(place.stop for block, place in self.places.items() if self._is_by_cell(block))
+        """The number of columns that depend on a row's cell alone."""
+        return int(max(at.stop for block, at in self.places.items() if self._is_by_cell(block)))
 
     @cached_property
     def _cell_columns(self) -> list[Integers]:

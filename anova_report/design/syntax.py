@@ -142,7 +142,7 @@ class _Parser:
             return self.signed()
         start = self.tokens[self.position][1]
         first, rest = self.chain(level + 1), []
-        while (operator := self.peek()) in _LEVELS[level]:
+        while (operator := self.peek()) and operator in _LEVELS[level]:
             self.take()
             rest.append((operator, self.chain(level + 1)))
         return Chain(self.since(start), first, tuple(rest)) if rest else first

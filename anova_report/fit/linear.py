@@ -29,7 +29,12 @@ def triangle(matrix: Floats) -> Floats:
         return triangle(np.vstack(pieces))
     if not matrix.size:
         return matrix[:0]
-    return np.triu(lapack.dgeqrf(matrix, lwork=64 * width)[0][:width])
+    return np.asarray(np.triu(lapack.dgeqrf(matrix, lwork=64 * width)[0][:width]))
+
+
+def triangles(matrices: Floats) -> Floats:
+    """The same for a stack of matrices."""
+    return np.asarray(np.linalg.qr(matrices, mode="r"))
 
 
 def remainder(basis: Floats, columns: Floats) -> Floats:

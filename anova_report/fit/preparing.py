@@ -1,6 +1,5 @@
 """From a source to its models: survey the rows, lay out the columns, fold."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -16,6 +15,7 @@ from anova_report.fit.learning import Learner
 from anova_report.fit.models import Models
 from anova_report.fit.survey import MAX_COLUMNS, Survey, Surveyor, Tally
 from anova_report.options import Options
+from anova_report.read.groups import natural_order
 from anova_report.read.source import Source
 
 
@@ -105,20 +105,13 @@ def _limit_columns(layout: Layout) -> None:
         )
 
 
-def _natural(level: str) -> tuple[object, ...]:
-    """Numbers by value, then text with "dose 2" before "dose 10"."""
-    if re.fullmatch(r"[-+]?[0-9]*\.?[0-9]+([eE][-+]?[0-9]+)?", level):
-        return (0, float(level), level)
-    return (1, re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), level.casefold()), level)
-
-
 def _levels(
     source: Source, roles: Roles, survey: Survey, options: Options
 ) -> dict[str, tuple[str, ...]]:
     """Observed levels: in the user's order, else the source's, else natural order."""
     levels = {}
     for name in roles.factors:
-        seen = sorted((level for (level,) in survey.tallies[name,]), key=_natural)
+        seen = sorted((level for (level,) in survey.tallies[name,]), key=natural_order)
         declared = [
             level for level in source.columns[name].levels if (level,) in survey.tallies[name,]
         ]

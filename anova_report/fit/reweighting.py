@@ -79,7 +79,7 @@ def resample(
         shares = list(random.multinomial(survey.used, sizes / survey.used, count).T)
     resampler = _Resampler(models.layout, frame, cluster, survey.clusters, count, seed)
     tasks = list(enumerate(zip(partitions, shares, strict=True)))
-    packed = driver.reduce(resampler.pieces, np.add, tasks)
+    packed = driver.reduce(resampler.pieces, lambda a, b: a + b, tasks)
     grams = np.zeros((count, axes.shape[1], axes.shape[1]))
     grams[:, *np.tril_indices(axes.shape[1])] = packed
     values, vectors = np.linalg.eigh(grams)

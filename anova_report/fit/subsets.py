@@ -8,12 +8,13 @@ Problems lie along the last axis, so that each step is one array operation over 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from anova_report.design.expressions import Floats
 from anova_report.design.rows import Integers
-from anova_report.fit.linear import independent, remainder, triangle
+from anova_report.fit.linear import independent, remainder, triangle, triangles
 from anova_report.fit.models import NO_TERMS, Models, Terms
 
 _CACHED_NUMBERS = 150_000
@@ -44,16 +45,13 @@ def pose(models: Models, groups: Sequence[Terms], transforms: Floats | None = No
     order = np.concatenate([constant, *which])
     matrix = np.column_stack([coded.matrix[:, order], coded.response])
     size = matrix.shape[1]
-    if transforms is None:
-        factors = triangle(matrix)[None]
-    else:
-        factors = np.linalg.qr(transforms @ matrix, mode="r")
+    factors = triangle(matrix)[None] if transforms is None else triangles(transforms @ matrix)
     factors = np.pad(factors, ((0, 0), (0, size - factors.shape[1]), (0, 0)))
     starts = np.cumsum([0, *map(len, which)])
     return Problem(
         np.ascontiguousarray(factors[:, len(constant) :, len(constant) :].transpose(1, 2, 0)),
         coded.tolerances[order[len(constant) :]],
-        tuple(np.arange(a, b) for a, b in zip(starts[:-1], starts[1:], strict=True)),
+        tuple(np.arange(a, b) for a, b in pairwise(starts)),
     )
 
 
@@ -83,7 +81,7 @@ def every_subset(problem: Problem) -> Floats:
     if order != sorted(order):
         columns = np.concatenate([problem.columns[group] for group in order])
         moved = factors[:, np.append(columns, -1)].transpose(2, 0, 1)
-        factors, tolerances = np.linalg.qr(moved, mode="r").transpose(1, 2, 0), tolerances[columns]
+        factors, tolerances = triangles(moved).transpose(1, 2, 0), tolerances[columns]
     sums = _double(factors, tolerances, [problem.widths[group] for group in order])
     axes = [count - 1 - order.index(group) for group in reversed(range(count))]
     return sums.reshape(*[2] * count, -1).transpose(*axes, count).reshape(sums.shape)
@@ -92,7 +90,7 @@ def every_subset(problem: Problem) -> Floats:
 def _double(factors: Floats, tolerances: Floats, widths: Sequence[int]) -> Floats:
     count = factors.shape[2]
     if not widths:
-        return factors[0] ** 2
+        return np.asarray(factors[0] ** 2)
     if count > 1 and factors.size > _CACHED_NUMBERS:
         halves = np.array_split(factors, 2, axis=2)
         return np.hstack([_double(half, tolerances, widths) for half in halves])
@@ -104,7 +102,7 @@ def _double(factors: Floats, tolerances: Floats, widths: Sequence[int]) -> Float
 def _leave_out(factors: Floats, width: int) -> Floats:
     if width > _WIDE:
         rest = factors[:, width:].transpose(2, 0, 1)
-        return np.asarray(np.linalg.qr(rest, mode="r").transpose(1, 2, 0))
+        return triangles(rest).transpose(1, 2, 0)
     rest = factors[width:, width:].copy()
     for row in range(width):
         _absorb(rest, factors[row, width:].copy())

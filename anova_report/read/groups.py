@@ -31,7 +31,7 @@ def split(source: Source, column: str) -> dict[str, Source]:
     declared = {level: rank for rank, level in enumerate(source.columns[column].levels)}
     levels = sorted(
         filter(None, stored),
-        key=lambda level: (declared.get(level, len(declared)), _natural(level)),
+        key=lambda level: (declared.get(level, len(declared)), natural_order(level)),
     )
     groups = {level: stored[level] for level in levels}
     if without_level:
@@ -46,7 +46,7 @@ def split(source: Source, column: str) -> dict[str, Source]:
     }
 
 
-def _natural(level: str) -> tuple[float, list[tuple[int, str]], str]:
+def natural_order(level: str) -> tuple[float, list[tuple[int, str]], str]:
     """Numbers by size, then text with its digits by size: "site 2" comes before "site 10"."""
     number = number_in(level)
     parts = re.split(r"([0-9]+)", level.casefold())
