@@ -183,6 +183,8 @@ def number_format(text: str) -> str:
     decimals = "." + "0" * len(shown["decimals"]) if shown["decimals"] else ""
     rest = shown["rest"].strip()
     if rest.startswith(("×", "e")):
-        return f"0{decimals}E+00"
+        # Excel puts one digit before the point, where the report may put three.
+        places = len(shown["whole"]) - 1 + len(shown["decimals"] or "")
+        return f"{0:.{places}f}E+00"
     form = ("#,##0" if "," in shown["whole"] else "0") + decimals + ("%" if rest == "%" else "")
     return f"+{form};-{form}" if shown["sign"] == "+" else form

@@ -1,5 +1,6 @@
 """A Word document with real styles, tables and figures, for those who will edit the report."""
 
+from copy import deepcopy
 from io import BytesIO
 from pathlib import Path
 from urllib.parse import quote
@@ -38,8 +39,9 @@ def files(edition: Edition, path: Path) -> dict[Path, bytes]:
     word = docx.Document()
     styles, body, header, footer = parse_xml(_content(word, edition))
     _replace_children(word.styles.element, styles)
-    for element in list(body):
-        word.element.body.sectPr.addprevious(element)
+    for element in body:
+        # lxml takes quadratic time to move a table away from its namespaces. A copy has its own.
+        word.element.body.sectPr.addprevious(deepcopy(element))
     _set_page(word, edition.house.paper, header, footer)
     _set_properties(word, edition)
     embed_typeface(word)
