@@ -37,7 +37,8 @@ class Console:
         if self.as_json:
             print(json.dumps(self._record(outcome, job)), file=sys.stderr)
             return
-        place = "".join(f"{part}: " for part in (job, outcome.group) if part)
+        group = outcome.group and f'group "{outcome.group}"'
+        place = "".join(f"{part}: " for part in (job, group) if part)
         for problem in filter(None, (outcome.error, *outcome.failed_checks)):
             self.say(f"anova-report: {place}{problem}")
         if outcome.paths and not self.quiet:

@@ -89,7 +89,7 @@ def test_each_group_is_fitted_and_checked_on_its_own_rows(command, job, sales, r
     ended = command("run", file)
     fits = {site: r_squared(rows) for site, rows in sales.groupby("site")}
     assert ended.status == 3
-    assert re.findall(r"job.toml: (\w+): Check", ended.err) == ["north", "south"]
+    assert re.findall(r'job.toml: group "(\w+)": Check', ended.err) == ["north", "south"]
     assert names_in("out") == ["index.json", "north.json", "south.json", "west.json"]
     for site, fit in fits.items():
         assert results(f"out/{site}.json")["overall"]["r_squared"] == pytest.approx(fit)
@@ -103,7 +103,7 @@ def test_a_group_that_cannot_be_fitted_does_not_stop_the_others(command, job, sa
     ended = command("run", job('by = "site"', 'output = "out/{group}.json"'))
     west, north, south = results("out/index.json")["groups"]
     assert ended.status == 1
-    assert ended.err == f"anova-report: job.toml: south: {south['error']}\n"
+    assert ended.err == f'anova-report: job.toml: group "south": {south["error"]}\n'
     assert "price" in south["error"]
     assert names_in("out") == ["index.json", *north["files"], *west["files"]]
     assert results(Path("out", *west["files"]))["rows"]["used"] == 80
