@@ -1,15 +1,15 @@
 """The Python entry points: from data and a formula to an analysis or an audit."""
 
-from dataclasses import dataclass
-from typing import cast
+from dataclasses import dataclass, replace
 
 from anova_report.analyse.analysis import Analysis
-from anova_report.analyse.audit import Audit, examine
+from anova_report.analyse.audit import Audit, examine, refuse_unused
 from anova_report.analyse.blocks import find_blocks
 from anova_report.analyse.pipeline import Pipeline
 from anova_report.design.expressions import column
 from anova_report.design.fitted import is_fitted, unpack
 from anova_report.design.formula import Formula, Part, Term, parse, resolve
+from anova_report.design.predictions import as_columns, is_model
 from anova_report.errors import InputError, suggestion
 from anova_report.fit.driver import Driver
 from anova_report.fit.preparing import prepare
@@ -28,12 +28,23 @@ class Plan:
     auditing: bool = False
 
     def run(self, source: Source) -> Analysis | Audit:
+        return self.audit(source) if self.auditing else self.analyze(source)
+
+    def analyze(self, source: Source) -> Analysis:
         with Driver(self.options.scheduler) as driver:
             models = prepare(source, self.formula, self.options, driver)
-            if self.auditing:
-                return Audit(examine(models), self.options)
-            record = Pipeline(models, source, self.options, driver).run()
-        return Analysis(record, self.options, models, source)
+            pipeline = Pipeline(models, source, self.options, driver)
+            analysis = Analysis(pipeline.run(), self.options, models, source, pipeline.effects)
+        # Read the earlier results now: they may be refused, or replaced before they are shown.
+        _ = analysis.change
+        return analysis
+
+    def audit(self, source: Source) -> Audit:
+        # An audit fits the formula both with a constant and without, whichever it writes.
+        formula = replace(self.formula, intercept=True)
+        with Driver(self.options.scheduler) as driver:
+            models = prepare(source, formula, self.options, driver)
+            return Audit(examine(models, source, self.options, driver), self.options)
 
 
 def analyze(
@@ -50,46 +61,76 @@ def analyze(
         data, formula, implied = unpack(data)
         options = options.updated(implied).updated(options.settings())
     planned = plan(data, formula, options.updated(settings), auditing=False)
-    return cast(Analysis, planned.run(planned.source))
+    return planned.analyze(planned.source)
 
 
 def audit(
-    data: object, formula: str | None = None, options: Options | None = None, **settings: object
+    data: object = None,
+    formula: str | None = None,
+    options: Options | None = None,
+    **settings: object,
 ) -> Audit:
-    planned = plan(data, formula, (options or Options()).updated(settings), auditing=True)
-    return cast(Audit, planned.run(planned.source))
+    """Check SST = SSR + SSE for given predictions, or for three fits of a formula.
+
+    `settings` are the fields of `Options`. Without a formula, `actual`, `weights` and `cluster`
+    may also be arrays, and `predicted` an array, a fitted model, or a dict of those by name.
+    A fitted statsmodels model in place of the data is audited on its own rows.
+    """
+    options = options or Options()
+    if formula is None or is_model(data):
+        data, settings = as_columns(data, options.settings() | settings)
+    planned = plan(data, formula, options.updated(settings), auditing=True)
+    return planned.audit(planned.source)
 
 
 def plan(
     data: object, formula: str | None, options: Options, *, auditing: bool, by: str | None = None
 ) -> Plan:
-    if auditing:
-        dataset = open_data(data, options)
-        columns = (str(options.actual), *options.predicted)
-        actual, *parts = (Part(column(name), name) for name in columns)
-        parsed = Formula("", actual, tuple(Term((part,)) for part in parts), True, dataset.names)
-        return Plan(dataset.read(_request(parsed, options, by)), parsed, options, True)
-    if not isinstance(formula, str):
-        raise InputError('Give a formula as text, such as "y ~ x + z".')
-    _check_combination(options)
+    _check_combination(formula, options, auditing)
     dataset = open_data(data, options)
     names = dataset.names
-    extras = {"weights": options.weights, "cluster": options.cluster}
-    options = options.updated({key: resolve(name, names) for key, name in extras.items() if name})
+    options = _respelt(options, names)
     reserved = [resolve(name, names) for name in (options.weights, options.cluster, by) if name]
-    parsed = parse(formula, names, reserved)
+    parsed = _of_columns(options, names) if formula is None else parse(formula, names, reserved)
     check_labels(options, names)
     find_blocks(parsed, options.block)
-    return Plan(dataset.read(_request(parsed, options, by)), parsed, options)
+    return Plan(dataset.read(_request(parsed, options, by)), parsed, options, auditing)
 
 
-def _check_combination(options: Options) -> None:
-    if options.actual or options.predicted:
+def _check_combination(formula: object, options: Options, auditing: bool) -> None:
+    columns = options.actual or options.predicted
+    if columns and not auditing:
         raise InputError("--actual and --predicted belong to an audit.")
+    if columns and formula is not None:
+        raise InputError("An audit takes a formula, or --actual and --predicted, but not both.")
+    if auditing and formula is None and not (options.actual and options.predicted):
+        raise InputError(
+            'An audit needs both --actual and --predicted, or else a formula such as "y ~ x + z".'
+        )
+    if not columns and not isinstance(formula, str):
+        raise InputError('Give a formula as text, such as "y ~ x + z".')
+    if auditing:
+        refuse_unused(options)
     if options.cluster and options.robust not in (None, "hc1"):
         raise InputError(
             f"Clustered errors use HC1 scaling, so leave out --robust {options.robust}."
         )
+
+
+def _respelt(options: Options, names: tuple[str, ...]) -> Options:
+    """With each column under the data's own spelling."""
+    single = {"weights": options.weights, "cluster": options.cluster, "actual": options.actual}
+    spelt = {key: resolve(name, names) for key, name in single.items() if name}
+    predicted = tuple(dict.fromkeys(resolve(name, names) for name in options.predicted))
+    return options.updated({**spelt, "predicted": predicted})
+
+
+def _of_columns(options: Options, names: tuple[str, ...]) -> Formula:
+    """Predictions as the terms of a formula, so that their rows are read and folded as usual."""
+    actual, *parts = (
+        Part(column(name), name) for name in (str(options.actual), *options.predicted)
+    )
+    return Formula("", actual, tuple(Term((part,)) for part in parts), True, names)
 
 
 def check_labels(options: Options, names: tuple[str, ...]) -> None:
@@ -102,9 +143,11 @@ def check_labels(options: Options, names: tuple[str, ...]) -> None:
 
 
 def _request(formula: Formula, options: Options, by: str | None) -> Request:
-    """A column in arithmetic must be a number, one in C() a factor, and a bare one may be either."""
-    numbers = [*formula.response.expression.columns, *filter(None, [options.weights])]
-    factors, either = [], []
+    """A column in arithmetic must be a number, one in C() a factor; a bare one may be either."""
+    numbers = [*formula.response.expression.columns, *options.predicted]
+    numbers += filter(None, [options.weights])
+    factors: list[str] = []
+    either: list[str] = []
     for expression in (part.expression for part in formula.parts):
         role = {"column": either, "C": factors}.get(expression.function, numbers)
         role.extend(expression.columns)

@@ -2,44 +2,110 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module
 from typing import Any
 
-from anova_report.analyse.audit_sums import Audited
-from anova_report.analyse.data import RowCounts, row_counts
-from anova_report.analyse.geometry import IDENTITY_TOLERANCE
-from anova_report.analyse.records import plain
-from anova_report.analyse.results import FORMAT
+import pandas as pd
+
+from anova_report.analyse.audit_predictions import from_columns, from_formula
+from anova_report.analyse.audit_rows import look_at_rows
+from anova_report.analyse.audit_sums import Audited, Vectors, audited
+from anova_report.analyse.data import (
+    ColumnUse,
+    Mistake,
+    PartUse,
+    Response,
+    RowCounts,
+    column_uses,
+    mistakes,
+    part_use,
+    response,
+    row_counts,
+)
+from anova_report.analyse.records import plain, withhold
+from anova_report.analyse.results import FORMAT, Origin
+from anova_report.errors import InputError
+from anova_report.fit.driver import Driver
 from anova_report.fit.models import Models
-from anova_report.options import Options
+from anova_report.options import Options, flag
+from anova_report.read.source import Source
+
+_NEVER_USED = ("focus", "block", "bootstrap", "mean_weights", "section", "compare")
+_NEEDS_FORMULA = ("factor", "reference", "levels")
+# Codes and their like matter for a slope on a predictor, which an audit does not report.
+_MISTAKES = ("missing code", "many dropped", "dropped differ")
 
 
 @dataclass(frozen=True)
 class AuditResults:
+    """`formula` is None for given predictions. `errors` is the kind of standard error."""
+
+    data: Origin
+    formula: str | None
+    response: Response
+    outcome: PartUse
+    columns: tuple[ColumnUse, ...]
     rows: RowCounts
+    errors: str
     audit: tuple[Audited, ...]
+    mistakes: tuple[Mistake, ...]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Audit:
+    """`results` is the results file as a dict, and `record` the same as frozen records."""
+
     record: AuditResults
     options: Options
 
     @cached_property
     def results(self) -> dict[str, Any]:
-        return {"format": FORMAT} | plain(self.record)
+        return {"format": FORMAT, **plain(self.shown(self.options))}
+
+    def shown(self, options: Options) -> AuditResults:
+        """The record as a report with these options may show it."""
+        return withhold(self.record) if options.private else self.record
+
+    @property
+    def audit(self) -> pd.DataFrame:
+        """A row a prediction. Nested keys become columns such as `slope.low`."""
+        return pd.json_normalize(self.results["audit"])
+
+    @property
+    def rows(self) -> pd.DataFrame:
+        return pd.DataFrame([self.results["rows"]])
+
+    def __repr__(self) -> str:
+        record = self.record
+        return f"<Audit of predictions of {record.response.name} on {record.rows.used:,} rows>"
+
+    def _repr_html_(self) -> str:
+        # A notebook calls this by name, so it reaches up to the report only when asked.
+        return str(import_module("anova_report.report").Report(self)._repr_html_())
 
 
-def examine(models: Models) -> AuditResults:
-    factor, rows = models.factor, []
-    for position, term in enumerate(models.terms, 1):
-        offset = models.layout.centres[term.parts[0]][0] - models.centre
-        predicted = factor[:, position] + offset * factor[:, 0]
-        errors = factor[:, -1] - predicted
-        total, residual = float(factor[1:, -1] @ factor[1:, -1]), float(errors @ errors)
-        model = float(predicted[1:] @ predicted[1:] + errors[0] ** 2)
-        shift, scale = float(2 * errors[0] ** 2), float(-2 * errors[1:] @ predicted[1:])
-        gap = model + residual - total
-        holds = abs(gap) <= IDENTITY_TOLERANCE * total
-        name, r_squared = term.parts[0].text, 1 - residual / total
-        rows.append(Audited(name, total, model, residual, gap, shift, scale, holds, r_squared))
-    return AuditResults(row_counts(models.survey), tuple(rows))
+def refuse_unused(options: Options) -> None:
+    """An option that would change nothing is a misunderstanding, and must not pass unseen."""
+    for name in options.settings():
+        if name in _NEVER_USED:
+            raise InputError(f"An audit has no use for {flag(name)}. Leave it out.")
+        if name in _NEEDS_FORMULA and options.predicted:
+            raise InputError(f"An audit of given predictions has no use for {flag(name)}.")
+
+
+def examine(models: Models, source: Source, options: Options, driver: Driver) -> AuditResults:
+    formula = models.layout.formula
+    predictions = from_columns(models) if options.predicted else from_formula(models)
+    vectors = [Vectors(models, prediction) for prediction in predictions]
+    seen = look_at_rows(models, vectors, source.partitions, options, driver)
+    return AuditResults(
+        data=Origin(source.name, source.format, source.place, source.digest()),
+        formula=None if options.predicted else formula.text,
+        response=response(models),
+        outcome=part_use(models, formula.response),
+        columns=column_uses(models, source, options),
+        rows=row_counts(models.survey),
+        errors="cluster" if options.cluster else options.robust or "classical",
+        audit=tuple(audited(each, *more) for each, more in zip(vectors, seen, strict=True)),
+        mistakes=tuple(m for m in mistakes(models, source) if m.kind in _MISTAKES),
+    )

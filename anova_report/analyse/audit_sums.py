@@ -1,11 +1,55 @@
 """The identity SST = SSR + SSE for one set of predictions, from vectors on the factor's rows."""
 
 from dataclasses import dataclass
+from math import acos, degrees, sqrt
+from typing import Literal
+
+import numpy as np
+from scipy import special
+
+from anova_report.analyse.audit_predictions import Kind, Prediction, Ridge
+from anova_report.analyse.geometry import IDENTITY_TOLERANCE
+from anova_report.analyse.records import ALPHA, Estimate, about_rows
+from anova_report.design.expressions import Floats
+from anova_report.fit.linear import ALIASED, ROUNDING
+from anova_report.fit.models import Models
+
+Cause = Literal["biased", "shrunk", "over-spread", "reversed"]
+
+# The two parts cancel when they leave less than this share of the shift part.
+CANCELLED = 0.1
+
+
+@dataclass(frozen=True)
+class Correction:
+    """`intercept + slope × prediction` restores the identity, and leaves `ss_residual`.
+
+    The shift and the rescaling each save some error. `saved` is both, as a share of SSE.
+    """
+
+    intercept: float
+    shift_saving: float
+    scale_saving: float
+    ss_residual: float
+    saved: float
+
+
+@dataclass(frozen=True)
+class Points:
+    predicted: Floats
+    actual: Floats
 
 
 @dataclass(frozen=True)
 class Audited:
+    """`r_squared` is 1 − SSE/SST, `model_share` is SSR/SST and `gap_share` is gap/SST.
+
+    `mean_error` is actual less predicted. `slope` is that of actual on predicted, and is tested
+    against 1; constant predictions have none. `angle` is between model and residual, in degrees.
+    """
+
     predicted: str
+    kind: Kind
     ss_total: float
     ss_model: float
     ss_residual: float
@@ -13,4 +57,142 @@ class Audited:
     shift_part: float
     scale_part: float
     holds: bool
+    cancels: bool
+    gap_share: float
     r_squared: float
+    model_share: float
+    squared_correlation: float | None
+    angle: float | None
+    root_mean_square_error: float
+    predicted_mean: float
+    predicted_spread: float
+    mean_error: Estimate
+    slope: Estimate
+    causes: tuple[Cause, ...]
+    correction: Correction
+    ridge: Ridge | None
+    points: Points | None = about_rows(None, stored=False)
+
+
+@dataclass(frozen=True)
+class Uncertainty:
+    """The standard errors of the mean error and of the slope, each with its df."""
+
+    mean_error: tuple[float | None, int]
+    slope: tuple[float | None, int]
+
+
+class Vectors:
+    """The actual values, predictions and errors, each as a mean and deviations from it.
+
+    The factor is a triangle whose first column is the constant, so a vector's first row holds
+    its weighted mean and the other rows its deviations.
+    """
+
+    def __init__(self, models: Models, prediction: Prediction) -> None:
+        self.prediction, self.centre, self.rows = prediction, models.centre, models.survey.used
+        root, actual = models.factor[0, 0], models.factor[:, -1]
+        predicted = models.factor[:, :-1] @ prediction.combination
+        errors = actual - predicted
+        size = float(np.linalg.norm(actual[1:]))
+        # A fit is exact where the main report's would be. A column's errors are the user's own.
+        fitted = prediction.kind != "column"
+        if np.linalg.norm(errors) <= (ALIASED if fitted else ROUNDING) * size:
+            predicted, errors = actual, np.zeros_like(errors)
+        self.weight = float(root**2)
+        self.mean, self.mean_error = float(predicted[0] / root), float(errors[0] / root)
+        self.actual, self.predicted, self.errors = actual[1:], predicted[1:], errors[1:]
+        self.spread = float(self.predicted @ self.predicted)
+        rounding = ROUNDING * (abs((self.centre + self.mean) * root) + fitted * size)
+        self.constant = sqrt(self.spread) <= rounding
+        # The slope less 1, which keeps its digits when the slope is near 1.
+        self.excess = 0.0 if self.constant else float(self.errors @ self.predicted) / self.spread
+        self.ss_corrected = float(np.sum((self.errors - self.excess * self.predicted) ** 2))
+
+    def classical(self) -> Uncertainty:
+        def error(sum_sq: float, df: int, size: float) -> tuple[float | None, int]:
+            return (sqrt(sum_sq / df / size) if df and size else None), df
+
+        return Uncertainty(
+            error(float(self.errors @ self.errors), self.rows - 1, self.weight),
+            error(self.ss_corrected, self.rows - 2, self.spread),
+        )
+
+
+def audited(vectors: Vectors, uncertainty: Uncertainty, points: Points) -> Audited:
+    """Each sum is taken on its own, so the gap and its parts check one another."""
+    offset = vectors.weight * vectors.mean_error**2
+    total = float(vectors.actual @ vectors.actual)
+    model = vectors.spread + offset
+    residual = float(vectors.errors @ vectors.errors) + offset
+    gap, negligible = model + residual - total, IDENTITY_TOLERANCE * total
+    shift, scale = 2 * offset, -2 * float(vectors.errors @ vectors.predicted) + 0.0
+    mean_error = _estimate(vectors.mean_error, 0, *uncertainty.mean_error)
+    slope = Estimate() if vectors.constant else _estimate(vectors.excess, 1, *uncertainty.slope)
+    return Audited(
+        predicted=vectors.prediction.name,
+        kind=vectors.prediction.kind,
+        ss_total=total,
+        ss_model=model,
+        ss_residual=residual,
+        gap=gap,
+        shift_part=shift,
+        scale_part=scale,
+        holds=abs(gap) <= negligible,
+        cancels=shift > 10 * negligible and abs(gap) <= CANCELLED * shift,
+        gap_share=gap / total,
+        r_squared=1 - residual / total,
+        model_share=model / total,
+        squared_correlation=None if vectors.constant else _squared_correlation(vectors, total),
+        angle=_angle(model, residual, shift + scale, total),
+        root_mean_square_error=sqrt(residual / vectors.weight),
+        predicted_mean=vectors.centre + vectors.mean,
+        predicted_spread=sqrt(vectors.spread / vectors.weight),
+        mean_error=mean_error,
+        slope=slope,
+        causes=_causes(mean_error.clear and shift > negligible, slope, abs(scale) > negligible),
+        correction=_correction(vectors, offset, residual),
+        ridge=vectors.prediction.ridge,
+        points=points,
+    )
+
+
+def _estimate(distance: float, ideal: float, error: float | None, df: int) -> Estimate:
+    """The value `ideal + distance`, tested against the ideal."""
+    value = ideal + distance
+    if error is None:
+        return Estimate(value)
+    margin = -float(special.stdtrit(df, ALPHA / 2)) * error
+    p_value = float(2 * special.stdtr(df, -abs(distance) / error)) if error else float(not distance)
+    return Estimate(value, error, value - margin, value + margin, p_value)
+
+
+def _squared_correlation(vectors: Vectors, total: float) -> float:
+    return min(1.0, float(vectors.actual @ vectors.predicted) ** 2 / vectors.spread / total)
+
+
+def _angle(model: float, residual: float, gap: float, total: float) -> float | None:
+    """By the law of cosines. A side with no length makes no angle."""
+    if min(model, residual) <= ALIASED**2 * total:
+        return None
+    return degrees(acos(max(-1.0, min(1.0, gap / (2 * sqrt(model) * sqrt(residual))))))
+
+
+def _causes(biased: bool, slope: Estimate, scaled: bool) -> tuple[Cause, ...]:
+    """Only what an interval supports, since even the true model shows a gap on new rows."""
+    causes: list[Cause] = ["biased"] if biased else []
+    if scaled and slope.clear and slope.high is not None:
+        below: Cause = "reversed" if slope.high < 0 else "over-spread"
+        causes.append("shrunk" if slope.high > 1 else below)
+    return tuple(causes)
+
+
+def _correction(vectors: Vectors, offset: float, residual: float) -> Correction:
+    rescaled = vectors.excess**2 * vectors.spread
+    return Correction(
+        vectors.mean_error - vectors.excess * (vectors.centre + vectors.mean),
+        offset,
+        rescaled,
+        vectors.ss_corrected,
+        min(1.0, (offset + rescaled) / residual) if residual else 0.0,
+    )

@@ -88,7 +88,7 @@ class _Inspector:
                 np.array([total @ total, model @ model, errors @ errors, leverage.sum()]),
                 float(errors[1:] @ errors[:-1]),
                 (float(errors[0]), float(errors[-1])),
-                self._sample(encoded),
+                sample_of(encoded, self.used, self.seed),
                 tuple(Leaders.of(encoded, score, _EXTREME_ROWS) for score in scores),
                 tuple(
                     each.scores(rows, encoded, seen if each.model is self.full else None)
@@ -96,13 +96,14 @@ class _Inspector:
                 ),
             )
 
-    def _sample(self, rows: Encoded) -> Leaders:
-        """Each line draws its own lot, so the sample is the same however rows are batched."""
-        limit = min(_SAMPLE_ROWS, _SAMPLE_NUMBERS // rows.within.shape[1])
-        lots = _lots(rows.lines, self.seed)
-        # Rows far below the cut that the whole sample will have are not worth carrying.
-        hopeful = np.flatnonzero(lots >= 1 - 1.5 * limit / self.used)
-        return Leaders.of(rows[hopeful], lots[hopeful], limit)
+
+def sample_of(rows: Encoded, used: int, seed: int) -> Leaders:
+    """Each line draws its own lot, so the sample is the same however rows are batched."""
+    limit = min(_SAMPLE_ROWS, _SAMPLE_NUMBERS // rows.within.shape[1])
+    lots = _lots(rows.lines, seed)
+    # Rows far below the cut that the whole sample will have are not worth carrying.
+    hopeful = np.flatnonzero(lots >= 1 - 1.5 * limit / used)
+    return Leaders.of(rows[hopeful], lots[hopeful], limit)
 
 
 def _lots(lines: Integers, seed: int) -> Floats:

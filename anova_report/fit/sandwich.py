@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.linalg import qr
 
 from anova_report.design.expressions import Floats
-from anova_report.design.layout import Encoded
+from anova_report.design.layout import Encoded, Layout
 from anova_report.design.rows import Rows
 from anova_report.fit.models import Fit, Models
 from anova_report.fit.survey import Survey
@@ -46,11 +46,15 @@ class Whitened:
 
     @classmethod
     def of(cls, models: Models, fit: Fit) -> "Whitened":
-        layout = models.layout
         basis, fitted = fit.in_layout(fit.inverse), fit.in_layout(fit.params)
         fitted[0] += models.offset - models.centre
+        return cls.spanning(models.layout, basis, fitted)
+
+    @classmethod
+    def spanning(cls, layout: Layout, basis: Floats, fitted: Floats) -> "Whitened":
+        """From an orthonormal basis and centred fitted values, both in the layout's columns."""
         within = basis[layout.by_cell :]
-        rotation = qr(within.T)[0] if within.size else np.eye(fit.rank)
+        rotation = qr(within.T)[0] if within.size else np.eye(basis.shape[1])
         size = min(within.shape)
         by_cell = layout.cell_values(basis) @ rotation
         far = by_cell[:, size:]
@@ -94,8 +98,8 @@ class Sandwich:
         if self.kind in ("cluster", "stretches"):
             groups, size = self._groups(rows)
             present, local = np.unique(groups, return_inverse=True)
-            near = _by(local, amounts, len(present)) @ seen.near
-            spread = _by(present, np.ones(len(present)), size)
+            near = sum_by(local, amounts, len(present)) @ seen.near
+            spread = sum_by(present, np.ones(len(present)), size)
             by_cell = sparse.csr_array((amounts, (groups, encoded.cell)), shape=(size, cells))
             return sparse.hstack([spread @ sparse.csr_array(near), by_cell], format="csr")
         if power := {"hc2": 0.5, "hc3": 1.0}.get(self.kind):
@@ -104,7 +108,7 @@ class Sandwich:
         scaled = np.empty((count, seen.near.shape[1] + 1))
         np.multiply(seen.near, amounts[:, None], out=scaled[:, :-1])
         scaled[:, -1] = amounts
-        return np.vstack([(scaled.T @ scaled)[:-1], _by(encoded.cell, amounts, cells) @ scaled])
+        return np.vstack([(scaled.T @ scaled)[:-1], sum_by(encoded.cell, amounts, cells) @ scaled])
 
     def _groups(self, rows: Rows) -> tuple[NDArray[np.intp], int]:
         if self.kind == "cluster":
@@ -131,6 +135,6 @@ class Sandwich:
         return np.asarray(scale * rotation @ turned @ rotation.T)
 
 
-def _by(groups: NDArray[Any], amounts: Floats, size: int) -> sparse.csc_array:
+def sum_by(groups: NDArray[Any], amounts: Floats, size: int) -> sparse.csc_array:
     """A matrix that sums rows by group, each times its amount."""
     return sparse.csc_array((amounts, groups, np.arange(len(groups) + 1)), (size, len(groups)))
