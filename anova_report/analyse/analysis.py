@@ -3,10 +3,14 @@
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from anova_report.analyse.change import Changes, what_changed
+from anova_report.analyse.change_baseline import Baseline, baseline
+from anova_report.analyse.effects import Effects
 from anova_report.analyse.records import plain, withhold
 from anova_report.analyse.refit import refit
 from anova_report.analyse.results import FORMAT, Results
@@ -33,6 +37,7 @@ class Analysis:
     options: Options
     models: Models
     source: Source
+    effects: Effects
 
     nested_models = _Table()
     blocks = _Table()
@@ -50,7 +55,22 @@ class Analysis:
     @cached_property
     def results(self) -> dict[str, Any]:
         shown = withhold(self.record) if self.options.private else self.record
-        return {"format": FORMAT, **plain(shown)}
+        comparing = {"change": self.change, "baseline": self.baseline}
+        return {"format": FORMAT, **plain(shown), **plain(comparing)}
+
+    @cached_property
+    def baseline(self) -> Baseline:
+        """What a later run needs in order to compare with this one."""
+        whole = baseline(self.record, self.effects, self.source, self.options)
+        return whole.withheld() if self.options.private else whole
+
+    @cached_property
+    def change(self) -> Changes | None:
+        """The comparison with the results that `compare` names, if there are any yet."""
+        if not self.options.compare:
+            return None
+        path = Path(self.options.compare).expanduser()
+        return what_changed(path, self.baseline, self.effects, self.source, self.options)
 
     @property
     def overall(self) -> pd.DataFrame:

@@ -110,7 +110,7 @@ class Effects:
         effects: tuple[Effect, ...] = ()
         if len(variables) == 1 and comparison.df:
             fit = models.fit(comparison.larger)
-            changes, groups = self._leading_changes(variables[0], fit)
+            changes, groups = self._leading_changes(variables[0], fit), len(variables[0].levels)
             effects = tuple(self.effect(change, fit, models.full, groups) for change in changes)
         return Finding(
             subject,
@@ -122,17 +122,17 @@ class Effects:
             effects,
         )
 
-    def _leading_changes(self, variable: Variable, fit: Fit) -> tuple[list[Change], int]:
+    def _leading_changes(self, variable: Variable, fit: Fit) -> list[Change]:
         if len(variable.levels) <= 2:
-            return variable.changes(), 2
+            return variable.changes()
         at = self._level_profiles(variable)
         gaps = self.profiles.predict([each - at[variable.reference] for each in at], fit).values
         known = int(np.isfinite(gaps).sum())
         if known < 2:
-            return [], 2
+            return []
         order = np.argsort(gaps, kind="stable")
         low, high = variable.levels[order[0]], variable.levels[order[known - 1]]
-        return [Change(variable.name, "levels", low, high)], known
+        return [Change(variable.name, "levels", low, high)]
 
     def _level_profiles(self, variable: Variable) -> list[Profile]:
         return [self.profiles.at({variable.name: level}) for level in variable.levels]
@@ -146,11 +146,8 @@ class Effects:
         if len(levels) > ALL_PAIRS_UP_TO or len(levels) == 2:
             pairs = [(variable.reference, j) for j in range(len(levels)) if j != variable.reference]
         statistics = self.profiles.predict([at[j] - at[i] for i, j in pairs], models.full)
-        compared = {
-            k for pair, v in zip(pairs, statistics.values, strict=True) if v == v for k in pair
-        }
         sizes = [min(counts[i], counts[j]) for i, j in pairs]
-        differences = self.inference.estimates(statistics, models.full, sizes, len(compared))
+        differences = self.inference.estimates(statistics, models.full, sizes, len(levels))
         return Means(
             variable.name,
             levels[variable.reference],
@@ -181,7 +178,7 @@ class Effects:
         settings = [dict(zip(names, combination, strict=True)) for combination in grid]
         moves = list(product(self._varying_changes(variable, settings), settings))
         rows = [
-            self._rows(at, {change.variable: (change.start, change.end)}) for change, at in moves
+            self.rows_at(at, {change.variable: (change.start, change.end)}) for change, at in moves
         ]
         estimates = self._estimates([self.profiles.across(*move) for move in moves], rows)
         return Interaction(
@@ -213,14 +210,14 @@ class Effects:
         values: Sequence[Value] = variable.levels
         if not values and variable.typical:
             values = np.linspace(variable.typical[0], variable.typical[-1], 13).tolist()
-            largest = sorted(settings, key=lambda at: -(self._rows(at, {}) or 0))[:_PLOTTED_LINES]
+            largest = sorted(settings, key=lambda at: -(self.rows_at(at, {}) or 0))[:_PLOTTED_LINES]
             settings = [at for at in settings if at in largest]
         grid = [{**at, variable.name: value} for at in settings for value in values]
-        rows = [self._rows(at, {}) for at in grid]
+        rows = [self.rows_at(at, {}) for at in grid]
         estimates = self._estimates([self.profiles.at(at) for at in grid], rows)
         return tuple(Prediction(at, value) for at, value in zip(grid, estimates, strict=True))
 
-    def _rows(self, at: Setting, either: Mapping[str, tuple[Value, Value]]) -> int | None:
+    def rows_at(self, at: Setting, either: Mapping[str, tuple[Value, Value]]) -> int | None:
         """The size of the smallest cell that a setting, at either end of a change, singles out."""
         layout, variables = self.inference.models.layout, self.profiles.variables
         choices: dict[str, Sequence[Value]] = {name: [v] for name, v in at.items()} | dict(either)

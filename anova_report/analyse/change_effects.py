@@ -1,0 +1,111 @@
+"""Slopes and group differences as fixed questions, which a later run answers from its own fit.
+
+A question names its step or its two levels, and the value of every variable that interacts
+with the one that moves. So it means the same whatever the later run's references, knots or mix.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice, product
+
+from anova_report.analyse.effects import Effects
+from anova_report.analyse.records import SMALL_GROUP, Estimate
+from anova_report.analyse.variables import Change, Value, Variable, variables_of
+
+MOST_QUESTIONS = 100
+
+
+@dataclass(frozen=True)
+class Question:
+    change: Change
+    at: dict[str, Value]
+
+
+@dataclass(frozen=True)
+class Answered:
+    question: Question
+    answer: Estimate
+
+
+def ask(effects: Effects) -> tuple[tuple[Answered, ...], tuple[str, ...]]:
+    """What this run's fit can answer, and the variables that have too many questions for all."""
+    questions, cut_short = [], []
+    for variable in effects.profiles.variables.values():
+        own = list(islice(_questions(effects, variable), MOST_QUESTIONS + 1))
+        questions += own[:MOST_QUESTIONS]
+        cut_short += [variable.name] * (len(own) > MOST_QUESTIONS)
+    pairs = zip(questions, answer(effects, questions), strict=True)
+    return tuple(Answered(q, a) for q, a in pairs if a.estimate is not None), tuple(cut_short)
+
+
+def answer(effects: Effects, questions: Sequence[Question]) -> list[Estimate]:
+    """From the full model. An estimate is empty where this run's data cannot give it."""
+    profiles, full = effects.profiles, effects.inference.models.full
+    open_to_us = {i: q for i, q in enumerate(questions) if _can_answer(effects, q)}
+    if not open_to_us:
+        return [Estimate()] * len(questions)
+    statistics = profiles.predict(
+        [profiles.across(q.change, q.at) for q in open_to_us.values()], full
+    )
+    rows = [_smallest_group(effects, q) for q in open_to_us.values()]
+    found = dict(zip(open_to_us, effects.inference.estimates(statistics, full, rows), strict=True))
+    return [found.get(i, Estimate()) for i in range(len(questions))]
+
+
+def _questions(effects: Effects, variable: Variable) -> Iterator[Question]:
+    variables = effects.profiles.variables
+    terms = [variables_of(term) for term in effects.inference.models.terms]
+    joined = dict.fromkeys(name for term in terms if variable.name in term for name in term)
+    if any(_floats(effects, variables[name]) for name in joined):
+        return
+    others = [variables[name] for name in joined if name != variable.name]
+    if variable.levels and variable.counts[variable.reference] < SMALL_GROUP:
+        # So small a reference may be gone next time, and take every difference with it.
+        variable = replace(variable, reference=variable.counts.index(max(variable.counts)))
+    values: list[Sequence[Value]] = [o.levels or o.typical[:1] + o.typical[1:][-1:] for o in others]
+    for change in variable.changes():
+        for setting in product(*values):
+            yield Question(change, {o.name: v for o, v in zip(others, setting, strict=True)})
+
+
+def _floats(effects: Effects, variable: Variable) -> bool:
+    """Whether its meaning moves with the rows, as x's does beside I(center(x) * z)."""
+    own = {column for part in variable.parts for column in part.expression.columns}
+    return any(
+        len(expression.columns) > 1
+        and own.intersection(expression.columns)
+        and any(call.learns for call in expression.walk())
+        for expression in (
+            part.expression for part in effects.inference.models.layout.formula.parts
+        )
+    )
+
+
+def _values(question: Question) -> dict[str, tuple[Value, ...]]:
+    change = question.change
+    settings = {name: (value,) for name, value in question.at.items()}
+    return {**settings, change.variable: (change.start, change.end)}
+
+
+def _can_answer(effects: Effects, question: Question) -> bool:
+    layout, variables = effects.profiles.layout, effects.profiles.variables
+    for name, values in _values(question).items():
+        if name not in variables:
+            return False
+        if name in layout.levels and not set(values) <= set(layout.levels[name]):
+            return False
+    if question.change.shape != "range":
+        return True
+    # A curve says nothing outside the values that it was fitted on.
+    summary = variables[question.change.variable].summary
+    return summary.low <= float(question.change.start) < float(question.change.end) <= summary.high
+
+
+def _smallest_group(effects: Effects, question: Question) -> int | None:
+    """A number may have two values in one run and more in the other, so it goes by this run's."""
+    factors, change = effects.profiles.layout.levels, question.change
+    at = {name: value for name, value in question.at.items() if name in factors}
+    ends = {change.variable: (change.start, change.end)} if change.variable in factors else {}
+    numbers = [effects.profiles.variables[n] for n in _values(question) if n not in factors]
+    sizes = [effects.rows_at(at, ends), *(count for each in numbers for count in each.counts)]
+    return min((size for size in sizes if size is not None), default=None)

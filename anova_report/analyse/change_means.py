@@ -1,0 +1,158 @@
+"""A stored model applied to this run's rows: the means that follow, and their variances.
+
+The quantities are the outcome, the model's prediction, what that leaves, and then each group's
+part of the prediction. All are measured from the stored run's means.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from anova_report.analyse.stored_model import StoredBlock, StoredModel, expressions
+from anova_report.design.expressions import Floats, evaluate
+from anova_report.design.layout import Layout, product
+from anova_report.design.rows import Flags, Integers, Rows
+from anova_report.fit.driver import Driver
+from anova_report.fit.linear import lengths, remainder
+from anova_report.fit.models import Models
+from anova_report.fit.sandwich import sum_by
+from anova_report.options import Options
+from anova_report.read.source import Partition, Source
+
+OUTCOME, PREDICTED, LEFT, GROUPS = 0, 1, 2, slice(3, None)
+
+
+@dataclass(frozen=True)
+class Applied:
+    """`shifts` is how far the mean of each of the model's columns moved.
+
+    The model has no prediction for `unseen` rows, so they stand at its means and shift nothing.
+    `seen` is the others' share of the weight. `variances` are those of the quantities' means.
+    """
+
+    shifts: Floats
+    variances: Floats
+    unseen: int
+    seen: float
+
+
+@dataclass(frozen=True)
+class _Sums:
+    """Weighted sums of the model's columns, and of the quantities after a column of ones."""
+
+    columns: Floats
+    quantities: Floats
+    spread: Any
+    unseen: int
+
+    def __add__(self, other: "_Sums") -> "_Sums":
+        return _Sums(
+            self.columns + other.columns,
+            self.quantities + other.quantities,
+            self.spread + other.spread,
+            self.unseen + other.unseen,
+        )
+
+
+@dataclass(frozen=True)
+class _Applier:
+    model: StoredModel
+    layout: Layout
+    weight: float
+    cluster: str | None
+    clusters: NDArray[np.uint64]
+
+    def pieces(self, partition: Partition) -> Iterator[_Sums]:
+        return map(self._sums, self.layout.selection.read(partition))
+
+    def _sums(self, rows: Rows) -> _Sums:
+        numbers = self._numbers(rows)
+        cells = [_cells(rows, block) for block in self.model.blocks]
+        known = [*(c >= 0 for c in cells), *(np.isfinite(v).all(axis=1) for v in numbers.values())]
+        seen: Flags = np.logical_and.reduce(known)
+        weights = np.ones(len(rows)) if rows.weights is None else rows.weights
+        parts, columns = np.zeros((len(rows), len(self.model.groups))), []
+        for block, cell in zip(self.model.blocks, (each[seen] for each in cells), strict=True):
+            values = product([numbers[name][seen] for name in block.numbers], len(cell))
+            columns.append((sum_by(cell, weights[seen], len(block.cells)) @ values).ravel())
+            if block.group is not None:
+                slopes = np.reshape(block.coefficients, (len(block.cells), -1))[cell]
+                average = np.dot(block.coefficients, block.means)
+                parts[seen, block.group] += np.einsum("ij,ij->i", values, slopes) - average
+        response = self.layout.formula.response
+        outcome = rows.values(response, self.layout.learned) - self.layout.centres[response]
+        table = np.column_stack([np.ones(len(rows)), _quantities(outcome[:, 0], parts)])
+        spread = self._spread(rows, weights, table)
+        return _Sums(np.concatenate(columns), weights @ table, spread, int((~seen).sum()))
+
+    def _numbers(self, rows: Rows) -> Mapping[str, Floats]:
+        """With the stored centres, knots and bases, not this run's."""
+        spelt, learned = expressions(self.layout.formula), {}
+        for each in self.model.learned:
+            if call := spelt.get(each.call):
+                shape = (call.degree + 1, -1) if call.function == "poly" else (-1,)
+                learned[call] = np.reshape(each.values, shape)
+        return {
+            name: evaluate(spelt[name], rows.numbers, learned) - np.array(centre)
+            for name, centre in self.model.centres.items()
+        }
+
+    def _spread(self, rows: Rows, weights: Floats, table: Floats) -> Any:
+        if self.cluster:
+            groups = np.searchsorted(self.clusters, rows.keys(self.cluster))
+            return sum_by(groups, weights, len(self.clusters)) @ sparse.csr_array(table)
+        # HC2, which without weights is the usual variance of a mean.
+        amounts = weights**2 / np.maximum(1 - weights / self.weight, 1e-12)
+        return np.array([amounts @ table, amounts @ table**2])
+
+    def variances(self, sums: _Sums) -> Floats:
+        means = sums.quantities[1:] / self.weight
+        if self.cluster:
+            totals, count = sums.spread.toarray(), len(self.clusters)
+            squares = lengths(totals[:, 1:] - totals[:, :1] * means) ** 2 * count / (count - 1)
+        else:
+            first, second = sums.spread
+            squares = second[1:] - 2 * means * first[1:] + means**2 * first[0]
+        return np.asarray(np.maximum(squares, 0) / self.weight**2)
+
+
+def apply_model(model: StoredModel, models: Models, source: Source, options: Options) -> Applied:
+    survey = models.survey
+    applier = _Applier(model, models.layout, survey.weight, options.cluster, survey.clusters)
+    with Driver(options.scheduler) as driver:
+        sums = driver.reduce(applier.pieces, _Sums.__add__, source.partitions)
+    columns = sums.columns / survey.weight
+    # The first column is the constant.
+    shifts = columns - columns[0] * model.stacked("means")
+    return Applied(shifts, applier.variances(sums), sums.unseen, float(columns[0]))
+
+
+def own_variances(model: StoredModel, models: Models, source: Source, options: Options) -> Floats:
+    """For a model on its own rows. Only weights and clusters need another pass over them."""
+    if options.weights or options.cluster:
+        return apply_model(model, models, source, options).variances
+    factor, count = models.factor, models.survey.used
+    parts = factor[:, :-1] @ (model.stacked("coefficients")[:, None] * model.membership)
+    ones = factor[:, :1] / lengths(factor[:, :1])
+    return lengths(remainder(ones, _quantities(factor[:, -1], parts))) ** 2 / (count * (count - 1))
+
+
+def _quantities(outcome: Floats, parts: Floats) -> Floats:
+    predicted = parts.sum(axis=1)
+    return np.column_stack([outcome, predicted, outcome - predicted, parts])
+
+
+def _cells(rows: Rows, block: StoredBlock) -> Integers:
+    """Each row's position among the block's cells, or −1."""
+    if not block.factors:
+        return np.zeros(len(rows), dtype=np.int64)
+    factors = [rows.factor(name) for name in block.factors]
+    keys = np.ravel_multi_index([f.codes for f in factors], [len(f.levels) for f in factors])
+    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    known = {cell: position for position, cell in enumerate(block.cells)}
+    names = (tuple(f.levels[f.codes[row]] for f in factors) for row in first)
+    return np.array([known.get(cell, -1) for cell in names], dtype=np.int64)[inverse]
