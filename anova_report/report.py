@@ -43,5 +43,8 @@ class Report:
         """Write every file whole, or leave them all as they were."""
         write_together(self.render(*paths))
 
+    def _repr_html_(self) -> str:
+        return formats.notebook(self.document, self.options)
+
     def __str__(self) -> str:
         return formats.terminal(self.document)

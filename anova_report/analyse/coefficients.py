@@ -33,6 +33,7 @@ class Coefficient:
     name: str
     term: str | None
     levels: dict[str, str]
+    basis_columns: dict[str, int]
     value: Estimate
     standardised: Estimate
 
@@ -103,7 +104,8 @@ def coefficients(
         if owner < 0 or not models.layout.formula.intercept:
             standardised = Estimate()
         term_name = None if owner < 0 else models.terms[owner].name
-        result.append(Coefficient(name.name, term_name, name.levels, value, standardised))
+        bases = {p.text: j + 1 for p, j in name.positions.items() if p.expression.width > 1}
+        result.append(Coefficient(name.name, term_name, name.levels, bases, value, standardised))
     return tuple(result)
 
 

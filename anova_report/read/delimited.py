@@ -35,6 +35,7 @@ from anova_report.read.layout import (
     is_summary_label,
     summary_row,
 )
+from anova_report.read.source import Dialect
 from anova_report.read.table import (
     Chunk,
     Habits,
@@ -66,7 +67,8 @@ def open_delimited(path: Path | Copy, name: str, options: Options) -> Table:
     digest = partial(digest_of_file, file.path) if file.copy is None else None
     chunks = partial(parser.chunks, layout)
     format = f"delimited text, {file.encoding}"
-    return Table(name, format, "line", layout.variables(), chunks, digest, habits)
+    dialect = Dialect(separator, habits.mark or ".", layout.header_line, file.encoding)
+    return Table(name, format, "line", layout.variables(), chunks, digest, habits, (), dialect)
 
 
 @dataclass(frozen=True)

@@ -50,6 +50,16 @@ class Column:
 
 
 @dataclass(frozen=True)
+class Dialect:
+    """How a text file is written, so that another program can be told how to read it."""
+
+    separator: str
+    decimal: str
+    header_line: int
+    encoding: str
+
+
+@dataclass(frozen=True)
 class Source:
     """The columns in use, keyed as the caller spelt them, and their rows in order.
 
@@ -63,6 +73,7 @@ class Source:
     columns: Mapping[str, Column]
     partitions: tuple[Partition, ...]
     digest: Callable[[], str]
+    dialect: Dialect | None = None
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from anova_report.errors import InputError
+from anova_report.read.source import Dialect
 
 Array: TypeAlias = Any  # pyarrow ships no type information.
 Mask: TypeAlias = NDArray[np.bool_]
@@ -87,6 +88,7 @@ class Table:
     digest: Callable[[], str] | None = None
     habits: Habits = Habits()
     pieces: tuple[Chunks, ...] = ()
+    dialect: Dialect | None = None
 
 
 def digest_of_file(path: Path) -> str:

@@ -1,0 +1,204 @@
+"""What a reader of page 1 must know before relying on the findings."""
+
+from collections.abc import Iterator
+
+from anova_report.analyse.data import Mistake
+from anova_report.analyse.sensitivity import Changed, Sensitivity
+from anova_report.explain import numbers
+from anova_report.explain.document import Paragraph
+from anova_report.explain.numbers import Scale
+from anova_report.explain.story import Story, joined, sentence
+from anova_report.explain.words import capital, listing, plural
+
+FEW_CLUSTERS = 20
+
+
+def caveats(story: Story) -> list[Paragraph]:
+    found = [*_mistakes(story), *_structure(story), *_errors(story), *_assumptions(story)]
+    return [Paragraph(text, lead, "alert") for lead, text in found]
+
+
+def _mistakes(story: Story) -> Iterator[tuple[str, str]]:
+    words, mistakes = story.words, story.results.mistakes
+    if codes := [m for m in mistakes if m.kind == "missing code"]:
+        found = [
+            f"{words.label(str(m.column))} is {numbers.exact(m.value or 0)} in {words.rows(m.count)}"
+            for m in codes
+        ]
+        option = f"--na {codes[0].column}={codes[0].value:.15g}"
+        text = f"{listing(found, 2)}, far outside the other values"
+        yield (
+            "Missing-value code?",
+            f"{sentence(text)} If that means “not known”, rerun with {option}.",
+        )
+    if columns := [str(m.column) for m in mistakes if m.kind == "codes"]:
+        names = listing([words.label(name) for name in columns], 3)
+        verb = plural(
+            len(columns),
+            "takes only a few whole numbers and is",
+            "take only a few whole numbers and are",
+        )
+        advice = f"If the numbers stand for groups, rerun with --factor {columns[0]}."
+        yield (
+            "Codes or amounts?",
+            joined(sentence(f"{names} {verb} fitted as a straight line"), advice),
+        )
+    if dropped := [_dropped(story, m) for m in mistakes if "dropped" in m.kind]:
+        yield "Rows left out.", joined(*dropped, "The findings may not hold for them.")
+
+
+def _dropped(story: Story, mistake: Mistake) -> str:
+    words, rows = story.words, story.results.rows
+    if mistake.kind == "many dropped":
+        share = numbers.percent(mistake.count / (mistake.count + rows.used), 0)
+        worst = max(
+            (loss for loss in rows.losses if "missing" in loss.reason), key=lambda loss: loss.rows
+        )
+        return (
+            f"{words.rows(mistake.count)} ({share}) had missing values, "
+            f"most often {words.label(worst.column)}."
+        )
+    name, values = str(mistake.column), (mistake.value or 0, mistake.kept or 0)
+    if mistake.level is not None:
+        lost, kept = (numbers.percent(value, 0) for value in values)
+        return (
+            f"The dropped {words.noun} differ: {words.label(name)} is "
+            f"“{words.level(name, mistake.level)}” in {lost} of them and {kept} of those used."
+        )
+    scale = Scale.of(values, 3, abs(values[0] - values[1]))
+    lost, kept = (words.amount(name, scale(value)) for value in values)
+    return (
+        f"The dropped {words.noun} differ: {words.label(name)} averages {lost} "
+        f"in them and {kept} in those used."
+    )
+
+
+def _structure(story: Story) -> Iterator[tuple[str, str]]:
+    results, overall = story.results, story.results.overall
+    if not overall.df_residual:
+        yield (
+            "No rows to spare.",
+            (
+                f"The model estimates as many values as there are {story.words.noun} "
+                f"({results.rows.used:,}), so it would fit any data exactly. "
+                "F, p and intervals are withheld. Use fewer terms or more rows."
+            ),
+        )
+    elif story.is_exact:
+        yield (
+            "Perfect fit.",
+            (
+                f"The predictors give {story.outcome} exactly, leaving no error to test against, so "
+                "F, p and intervals are withheld. Check whether the outcome was computed from them."
+            ),
+        )
+    if not overall.centred:
+        yield (
+            "No constant.",
+            (
+                f"The model forces {story.outcome} to zero where the predictors are zero. Variation "
+                "is measured about zero, not about the average, so R² is not comparable with "
+                "that of a model with a constant."
+            ),
+        )
+    yield from _aliased(story)
+    if gaps := [term for term in results.terms if term.empty_cell_count]:
+        count, cell = gaps[0].empty_cell_count, gaps[0].empty_cells[0]
+        more = f", nor {count - 1:,} other {plural(count - 1, 'combination')}" if count > 1 else ""
+        yield (
+            f"Empty {plural(count, 'cell')}.",
+            (
+                f"There are no {story.words.noun} {story.where(dict(cell))}{more}. "
+                "Figures that would need them are marked “not estimable”."
+            ),
+        )
+
+
+def _aliased(story: Story) -> Iterator[tuple[str, str]]:
+    fixed = {c.name for c in story.results.columns if c.spread == 0 or len(c.levels) == 1}
+    empty = [finding for finding in story.results.findings if not finding.test.df]
+    if names := [
+        f.variables[0] for f in empty if len(f.variables) == 1 and f.variables[0] in fixed
+    ]:
+        verb = plural(len(names), "is", "are")
+        text = f"{listing([story.variable(n) for n in names], 3)} {verb} the same in every row used"
+        yield (
+            "No variation.",
+            sentence(text, "so nothing can be said about " + plural(len(names), "it", "them")),
+        )
+    if names := [finding.term for finding in empty if fixed.isdisjoint(finding.variables)]:
+        each = plural(len(names), "is", "are each")
+        text = f"{story.subjects(names, 3)} {each} fully determined by the other terms (aliased)"
+        own = plural(len(names), "its own effect", "their separate effects")
+        yield "Cannot be told apart.", sentence(text, f"so these data cannot show {own}")
+
+
+def _errors(story: Story) -> Iterator[tuple[str, str]]:
+    results = story.results
+    untested = [f.term for f in results.findings if f.test.df and f.test.p_value is None]
+    if story.is_exact:
+        return
+    lacking = f"They are too few to test {story.subjects(untested, 3)}." if untested else ""
+    if (clusters := results.rows.clusters) and (clusters < FEW_CLUSTERS or untested):
+        caution = f"With under {FEW_CLUSTERS}, intervals tend to be too narrow." * (
+            clusters < FEW_CLUSTERS
+        )
+        yield "Few clusters.", joined(f"There are {clusters:,} clusters.", caution, lacking)
+    elif results.errors.kind != "classical" and results.errors.full_leverage_rows:
+        yield (
+            "Rows fitted exactly.",
+            (
+                "Some rows have leverage 1, as when one is alone in its group. Robust errors "
+                "cannot see their noise, so intervals that rest on them are too narrow."
+            ),
+        )
+
+
+def _assumptions(story: Story) -> Iterator[tuple[str, str]]:
+    leads = {
+        "hc3": "Uneven spread.",
+        "stretches": "Neighbouring rows are alike.",
+        "without influential rows": "A few rows sway the result.",
+    }
+    for check in story.results.sensitivity:
+        if check.changed:
+            yield leads[check.remedy], retested(story, check)
+    curvature = story.results.diagnostics and story.results.diagnostics.curvature
+    if curvature and curvature.failed and curvature.size >= 0.1:
+        where = f" in {story.variable(curvature.about)}" if curvature.about else ""
+        yield (
+            "The pattern bends.",
+            (
+                f"The data curve{where} in a way that the model misses, "
+                "so its figures are averages that will not hold across the whole range."
+            ),
+        )
+
+
+def retested(story: Story, check: Sensitivity) -> str:
+    """What became of the findings when a problem was allowed for."""
+    how = {
+        "hc3": "with errors that allow for uneven spread (HC3)",
+        "stretches": "with errors that allow for runs of similar rows",
+        "without influential rows": f"without {influential_rows(story)}",
+    }[check.remedy]
+    changes = [_change(story, each) for each in check.changed]
+    if len(changes) > 3:
+        changes[2:] = [f"{len(changes) - 2} more findings change"]
+    return capital(f"{how}, {listing(changes) or 'no finding changes'}.")
+
+
+def influential_rows(story: Story) -> str:
+    checks, place = story.results.diagnostics, story.results.data.place
+    count = checks.influential if checks else 0
+    if checks and checks.influential_lines:
+        return f"{plural(count, place)} {listing([str(n) for n in checks.influential_lines], 4)}"
+    return "the most influential row" if count == 1 else f"the {count} most influential rows"
+
+
+def _change(story: Story, change: Changed) -> str:
+    name, p_value = story.subject(change.term), numbers.p_clause(change.p_value)
+    if not change.clear:
+        return f"{name} is no longer clear ({p_value})"
+    was_clear = story.findings[change.term].test.clear
+    return f"{name} {'changes sign' if was_clear else 'becomes clear'} ({p_value})"
