@@ -71,7 +71,7 @@ class Audited:
     causes: tuple[Cause, ...]
     correction: Correction
     ridge: Ridge | None
-    points: Points | None = about_rows(None, stored=False)
+    points: Points | None = about_rows(None, stored=False)  # noqa: RUF009  It makes a field.
 
 
 @dataclass(frozen=True)

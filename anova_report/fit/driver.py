@@ -10,12 +10,10 @@ from typing import Any, Self, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-from anova_report.errors import AnovaReportError, InputError
+from anova_report.fit.cluster import Cluster, connect
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-
-_CONNECT_SECONDS = 5
 
 
 def cores() -> int:
@@ -61,12 +59,12 @@ class Driver:
 
     def __init__(self, scheduler: str | None = None) -> None:
         self.scheduler = scheduler
-        self._client: Any = None
+        self._cluster: Cluster | None = None
         self._open = ExitStack()
 
     def __enter__(self) -> Self:
         if self.scheduler:
-            self._client = self._open.enter_context(_connect(self.scheduler))
+            self._cluster = self._open.enter_context(connect(self.scheduler))
         return self
 
     def __exit__(self, *failure: object) -> None:
@@ -75,8 +73,8 @@ class Driver:
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """Results in the order of the items."""
         listed = list(items)
-        if self._client is not None:
-            yield from self._map_on_cluster(function, listed)
+        if self._cluster is not None:
+            yield from self._cluster.map(function, listed)
         elif len(listed) < 2:
             yield from map(function, listed)
         else:
@@ -87,18 +85,6 @@ class Driver:
             finally:
                 pool.shutdown(cancel_futures=True)
 
-    def _map_on_cluster(
-        self, function: Callable[[Item], Result], items: list[Item]
-    ) -> Iterator[Result]:
-        from distributed import KilledWorker
-
-        futures = [self._client.submit(function, item, pure=False) for item in items][::-1]
-        try:
-            while futures:
-                yield futures.pop().result()
-        except KilledWorker as error:
-            raise AnovaReportError(f"The cluster's workers keep dying: {error}") from error
-
     def reduce(
         self,
         pieces: Callable[[Item], Iterator[Result]],
@@ -106,27 +92,5 @@ class Driver:
         partitions: Sequence[Item],
     ) -> Result:
         """Merge the pieces of all partitions, of which there must be at least one."""
-        results = self.map(_Merged(pieces, merge), partitions)
+        results: Iterator[Result | None] = self.map(_Merged(pieces, merge), partitions)
         return merge_in_order((result for result in results if result is not None), merge)
-
-
-def _connect(address: str) -> Any:
-    try:
-        from distributed import Client
-    except ImportError as error:
-        raise InputError(
-            '--scheduler needs the "cluster" extra: pip install "dask[distributed]"'
-        ) from error
-    try:
-        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"No Dask scheduler answers at {address}. Check the address, "
-            "or leave out --scheduler to run on this machine."
-        ) from error
-    try:
-        client.wait_for_workers(1, timeout=2 * _CONNECT_SECONDS)
-    except TimeoutError as error:
-        client.close()
-        raise InputError(f"The Dask scheduler at {address} has no workers. Start one.") from error
-    return client

@@ -1,0 +1,77 @@
+"""An audit's names and roundings, which its sentences and tables share."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from anova_report.analyse.audit import AuditResults
+from anova_report.analyse.audit_sums import Audited
+from anova_report.explain import numbers
+from anova_report.explain.numbers import Scale
+from anova_report.explain.words import Words, capital
+
+# A figure has room for this many predictions, and page 1 for as many paragraphs.
+MOST_SHOWN = 6
+
+
+def percent(fraction: float | None) -> str:
+    """A share that, unlike one of a total, may be negative or vast."""
+    if fraction is not None and abs(fraction) >= 10:
+        return f"{numbers.significant(100 * fraction, 4)}%"
+    return numbers.percent(fraction)
+
+
+def spoken(fraction: float) -> str:
+    return percent(fraction).replace("< ", "less than ").replace("> ", "more than ")
+
+
+@dataclass(frozen=True)
+class Wording:
+    record: AuditResults
+    words: Words
+
+    @property
+    def shown(self) -> tuple[Audited, ...]:
+        return self.record.audit[:MOST_SHOWN]
+
+    @property
+    def outcome(self) -> str:
+        return self.words.part(self.record.outcome)
+
+    def name(self, row: Audited) -> str:
+        return self.words.label(row.predicted) if row.kind == "column" else row.predicted
+
+    def title(self, row: Audited) -> str:
+        """A column's own name keeps its case, since another may differ from it only in that."""
+        name = self.name(row)
+        return name if row.kind == "column" and name == row.predicted else capital(name)
+
+    def quoted(self, row: Audited) -> str:
+        if row.kind in ("no constant", "implied constant"):
+            return "the fit with no constant"
+        return f"“{self.name(row)}”" if row.kind == "column" else row.predicted
+
+    def amount(self, text: str) -> str:
+        """A difference in the outcome, with its unit."""
+        return self.words.amount(self.record.outcome.text, text, difference=True)
+
+    @cached_property
+    def _sums(self) -> Scale:
+        return Scale.of([self.record.audit[0].ss_total], 5)
+
+    def sum_sq(self, value: float | None) -> str:
+        """On the total's scale, unless that would give a wild prediction a wall of digits."""
+        vast = value is not None and abs(value) > 1e4 * self.record.audit[0].ss_total
+        return numbers.significant(value, 5) if vast else self._sums(value)
+
+    def gap(self, row: Audited, value: float) -> str:
+        """The gap or a part of it. One that breaks the identity is never rounded to nothing."""
+        hidden = not row.holds and not self._sums.round(value) and abs(value) >= abs(row.gap) / 10
+        return numbers.significant(value, 2) if hidden else self.sum_sq(value)
+
+    def error_scale(self, row: Audited) -> Scale:
+        if row.mean_error.std_error:
+            return Scale.for_estimates([row.mean_error])
+        return Scale.of([row.root_mean_square_error], 3)
+
+    def slope_scale(self, row: Audited) -> Scale:
+        return Scale.for_estimates([row.slope])
