@@ -49,7 +49,7 @@ def test_audit_takes_predictions_or_a_formula(command, sales):
     assert row["ss_residual"] == pytest.approx(((sales.units - sales.price) ** 2).sum())
     assert not row["holds"]
     command("audit", "sales.csv", "-o", "b.json", "units ~ price")
-    assert results("b.json")["audit"][-1]["holds"]
+    assert results("b.json")["audit"][0]["holds"]
 
 
 def test_the_demo_writes_under_the_current_folder(command, tmp_path, monkeypatch):

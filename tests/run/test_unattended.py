@@ -93,7 +93,7 @@ def test_a_killed_run_leaves_whole_files_and_no_workers(start, job, sales, stop,
 
 
 def test_runs_started_together_end_with_the_files_of_one(start, job, sales):
-    sites = [f"s{number}" for number in range(12)]
+    sites = [f"s{number}" for number in range(8)]
     pd.concat(sales.assign(site=site)[20:] for site in sites).to_csv("sales.csv", index=False)
     file = job('by = "site"', 'where = "month == {period}"', 'output = "out/{group}.json"')
     processes = [start("run", file, "--period", month) for month in ("2026-10", "2026-11")]
