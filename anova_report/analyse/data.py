@@ -17,7 +17,6 @@ from anova_report.read.source import Source
 MANY_DROPPED = 0.1
 # In standard deviations of the kept rows, and in standard errors.
 DROPPED_DIFFER = (0.3, 3.5)
-_MOST_CODES = 7
 
 
 @dataclass(frozen=True)
@@ -140,14 +139,7 @@ def response(models: Models) -> Response:
 def mistakes(models: Models, source: Source) -> tuple[Mistake, ...]:
     survey, formula = models.survey, models.layout.formula
     numbers = {n: survey.of(n) for n in formula.columns if source.columns[n].kind == "number"}
-    uses = [name for part in formula.parts for name in part.expression.columns]
-    slopes = [p.expression.column for p in formula.parts if uses.count(p.expression.column) == 1]
     found = [mistake for name, s in numbers.items() for mistake in _missing_codes(name, s)]
-    found += [
-        Mistake("codes", name, len(numbers[name].values or ()))
-        for name in slopes
-        if name in numbers and _looks_like_codes(numbers[name])
-    ]
     dropped = row_counts(survey).dropped - survey.weightless
     if dropped >= MANY_DROPPED * (dropped + survey.used):
         found.append(Mistake("many dropped", None, dropped))
@@ -155,23 +147,15 @@ def mistakes(models: Models, source: Source) -> tuple[Mistake, ...]:
     return (*found, *(mistake for _, mistake in differing[:1]))
 
 
-def _looks_like_codes(summary: Summary) -> bool:
-    """A short, nearly unbroken run of whole numbers from about zero, each often repeated."""
-    values = list(summary.values or ())
-    return (
-        2 < len(values) <= _MOST_CODES
-        and all(float(value).is_integer() for value in values)
-        and 0 <= summary.low <= summary.high <= 10
-        and summary.count >= 4 * len(values)
-    )
-
-
 def _missing_codes(name: str, summary: Summary) -> Iterator[Mistake]:
     low, high = summary.plain_low, summary.plain_high
     for code, count in sorted(summary.codes.items()):
         # One digit is a common real value, so it must stand further out.
-        widths = 3 if abs(code) < 10 else 1
-        if low < high < inf and max(code - high, low - code) > widths * (high - low):
+        least_gap = (3 if abs(code) < 10 else 1) * (high - low)
+        if count >= 3 and summary.values is None:
+            # A tail of real values thins out. It does not pile up on one value past a gap.
+            least_gap = min(least_gap, max(5, (high - low) / 4))
+        if low < high < inf and max(code - high, low - code) > least_gap:
             yield Mistake("missing code", name, count, code)
 
 

@@ -106,7 +106,7 @@ def _table(
 def triangles(wording: Wording) -> Figure:
     shapes = tuple(_triangle(wording, row) for row in wording.shown)
     caption = (
-        "The parts add up only where the triangle has a right angle. A wider angle leaves them "
+        "At a right angle the parts add up, as in Pythagoras’ theorem. A wider angle leaves them "
         "short of the total, and a narrower one in excess. Sides are the square roots of the "
         "sums of squares, drawn to scale."
     )

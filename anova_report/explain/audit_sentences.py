@@ -42,27 +42,23 @@ def finding(wording: Wording, row: Audited) -> Paragraph:
 
 def _accuracy(wording: Wording, row: Audited) -> str:
     if not row.ss_residual:
-        return "The predictions match every value, so R² is 100%."
+        return "R² is 100%: the predictions match every value."
+    against = ""
     if abs(row.r_squared) <= IDENTITY_TOLERANCE:
-        against = "the same as"
-    elif row.r_squared > 0:
-        against = f"{spoken(row.r_squared)} below"
-    else:
-        against = f"{spoken(-row.r_squared)} above"
+        against = ", no better than always predicting the average"
+    elif row.r_squared < 0:
+        against = ", worse than always predicting the average"
     typical = wording.amount(numbers.significant(row.root_mean_square_error))
-    subject = (
-        "The predictions" if row.slope.estimate is not None else "The predictions never vary and"
-    )
-    return (
-        f"{subject} typically miss by {typical}. Their squared error is {against} "
-        f"that of always predicting the average."
-    )
+    constant = " The predictions never vary." if row.slope.estimate is None else ""
+    return f"R² is {spoken(row.r_squared)}{against}. The typical miss is {typical}.{constant}"
 
 
 def _identity(wording: Wording, row: Audited) -> Iterator[str]:
     if not row.holds:
         side = "exceed" if row.gap > 0 else "fall short of"
-        yield f"The two parts {side} the total by {spoken(abs(row.gap_share))}."
+        yield f"The parts {side} the total by {spoken(abs(row.gap_share))}."
+    elif not row.cancels:
+        yield "The parts add up."
     if row.cancels:
         outcome = "The parts add up" if row.holds else "The gap is no larger"
         yield (
@@ -79,7 +75,7 @@ def _causes(wording: Wording, row: Audited) -> Iterator[str]:
         remedy = "Shifting" if row.slope.estimate is None else "Shifting and rescaling"
         yield f"{remedy} them would cut their squared error here by {spoken(row.correction.saved)}."
     elif not row.holds and row.kind in _SOURCES:
-        yield f"That comes from {_SOURCES[row.kind]}, but no fault is clear from these data."
+        yield f"That comes from {_SOURCES[row.kind]}. No bias or wrong spread is clear here."
     elif not row.holds:
         yield "No cause is clear from these data: even a true model leaves a gap on new rows."
 
@@ -107,15 +103,19 @@ def _slope(wording: Wording, row: Audited, fault: str) -> str:
 def which_to_quote(wording: Wording) -> Paragraph:
     """Judged on the figures as shown, so that the sentence never contradicts the table."""
     differing = [row for row in wording.record.audit if len(set(_rivals(row))) > 1]
-    advice = "Quote R² as 1 − SSE/SST, which always falls when the squared error grows."
+    advice = (
+        "Quote R² as above, 1 − SSE/SST: the share of squared error saved, against always "
+        "predicting the average."
+    )
     if not differing:
-        return Paragraph(f"{advice} Its rivals give no other figure here.", "What to quote.")
+        same = "Its rivals, SSR/SST and the squared correlation, give no other figure here."
+        return Paragraph(f"{advice} {same}", "What to quote.")
     row = max(differing, key=lambda row: abs(row.gap_share))
-    rivals = f"SSR/SST gives {percent(row.model_share)}"
+    rivals = f"SSR/SST gives {spoken(row.model_share)}"
     if row.squared_correlation is not None:
-        rivals += f" and the squared correlation {percent(row.squared_correlation)}"
+        rivals += f" and the squared correlation {spoken(row.squared_correlation)}"
     return Paragraph(
-        f"{advice} For {wording.quoted(row)} it is {percent(row.r_squared)}, while {rivals}.",
+        f"{advice} For {wording.quoted(row)} it is {spoken(row.r_squared)}, while {rivals}.",
         "What to quote.",
     )
 

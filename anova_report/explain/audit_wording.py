@@ -47,7 +47,7 @@ class Wording:
 
     def quoted(self, row: Audited) -> str:
         if row.kind in ("no constant", "implied constant"):
-            return "the fit with no constant"
+            return "the no-constant fit"
         return f"“{self.name(row)}”" if row.kind == "column" else row.predicted
 
     def amount(self, text: str) -> str:

@@ -1,25 +1,26 @@
 """What a reader of page 1 must know before relying on the findings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from anova_report.analyse.data import Mistake
+from anova_report.analyse.data import Mistake, RowCounts
 from anova_report.analyse.sensitivity import Changed, Sensitivity
 from anova_report.explain import numbers
 from anova_report.explain.document import Paragraph
 from anova_report.explain.numbers import Scale
 from anova_report.explain.story import Story, joined, sentence
-from anova_report.explain.words import capital, listing, plural
+from anova_report.explain.words import Words, capital, listing, plural
 
 FEW_CLUSTERS = 20
 
 
 def caveats(story: Story) -> list[Paragraph]:
-    found = [*_mistakes(story), *_structure(story), *_errors(story), *_assumptions(story)]
+    found = [*slips(story.results.mistakes, story.results.rows, story.words)]
+    found += [*_structure(story), *_errors(story), *_assumptions(story)]
     return [Paragraph(text, lead, "alert") for lead, text in found]
 
 
-def _mistakes(story: Story) -> Iterator[tuple[str, str]]:
-    words, mistakes = story.words, story.results.mistakes
+def slips(mistakes: Sequence[Mistake], rows: RowCounts, words: Words) -> Iterator[tuple[str, str]]:
+    """What looks wrong with the data, each as a lead and its text."""
     if codes := [m for m in mistakes if m.kind == "missing code"]:
         found = [
             f"{words.label(str(m.column))} is {numbers.exact(m.value or 0)} in {words.rows(m.count)}"
@@ -43,12 +44,11 @@ def _mistakes(story: Story) -> Iterator[tuple[str, str]]:
             "Codes or amounts?",
             joined(sentence(f"{names} {verb} fitted as a straight line"), advice),
         )
-    if dropped := [_dropped(story, m) for m in mistakes if "dropped" in m.kind]:
+    if dropped := [_dropped(m, rows, words) for m in mistakes if "dropped" in m.kind]:
         yield "Rows left out.", joined(*dropped, "The findings may not hold for them.")
 
 
-def _dropped(story: Story, mistake: Mistake) -> str:
-    words, rows = story.words, story.results.rows
+def _dropped(mistake: Mistake, rows: RowCounts, words: Words) -> str:
     if mistake.kind == "many dropped":
         share = numbers.percent(mistake.count / (mistake.count + rows.used), 0)
         worst = max(

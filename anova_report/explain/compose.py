@@ -8,6 +8,7 @@ from anova_report.analyse.records import plain, withhold
 from anova_report.analyse.results import FORMAT
 from anova_report.explain import (
     appendix,
+    audit,
     effects,
     findings,
     geometry,
@@ -23,7 +24,8 @@ from anova_report.options import Options
 
 
 def compose(subject: Analysis | Audit, options: Options, alerts: Sequence[str]) -> Document:
-    assert isinstance(subject, Analysis)
+    if isinstance(subject, Audit):
+        return audit.document(subject, options, alerts)
     return _analysis(subject, options, alerts)
 
 
