@@ -12,6 +12,7 @@ from anova_report.design.formula import Formula, Part, Term, parse, resolve
 from anova_report.design.predictions import as_columns, is_model
 from anova_report.errors import InputError, suggestion
 from anova_report.fit.driver import Driver
+from anova_report.fit.matching import require_same_fit
 from anova_report.fit.preparing import prepare
 from anova_report.options import Options, flag
 from anova_report.read.opening import open_data
@@ -58,10 +59,17 @@ def analyze(
     if is_fitted(data):
         if formula is not None:
             raise InputError("A fitted model has its own formula, so do not give another.")
-        data, formula, implied = unpack(data)
-        options = options.updated(implied).updated(options.settings())
+        return _analyze_fitted(data, options.updated(settings))
     planned = plan(data, formula, options.updated(settings), auditing=False)
     return planned.analyze(planned.source)
+
+
+def _analyze_fitted(result: object, options: Options) -> Analysis:
+    frame, formula, implied = unpack(result)
+    planned = plan(frame, formula, Options().updated(implied | options.settings()), auditing=False)
+    analysis = planned.analyze(planned.source)
+    require_same_fit(result, analysis.models, options)
+    return analysis
 
 
 def audit(

@@ -107,9 +107,11 @@ def _carried(
     effects: Effects, change: Change, raw: Fit, adjusted: Fit, rows: int | None
 ) -> tuple[Carried, ...]:
     models, profiles = effects.inference.models, effects.profiles
-    direction = profiles.predict([profiles.across(change)], raw).directions[:, 0]
-    kept = adjusted.basis.kept
+    across, kept = profiles.across(change), adjusted.basis.kept
+    direction = profiles.predict([across], raw).directions[:, 0]
     brings = direction @ models.coded.matrix[:, models.coded.of(adjusted.terms)[kept]]
+    # A term such as log(x):g moves with x itself, and that much is in the adjusted effect.
+    brings -= (adjusted.coding.T @ across.values)[kept]
     carried = []
     for name in effects.named(adjusted.terms - raw.terms):
         members = list(effects.subjects[name])

@@ -9,16 +9,16 @@ from math import sqrt
 import numpy as np
 from scipy import special
 
+from anova_report.analyse.measured import Measured, basis_of
 from anova_report.analyse.records import about_rows
 from anova_report.analyse.variables import Variables
 from anova_report.design.expressions import Floats
 from anova_report.design.formula import Term
 from anova_report.design.layout import Encoded
 from anova_report.design.rows import Integers
-from anova_report.fit.linear import independent, lengths, remainder
 from anova_report.fit.models import Models
 from anova_report.fit.residuals import Leaders, Residuals
-from anova_report.fit.sandwich import FULL_LEVERAGE, Seen, Whitened
+from anova_report.fit.sandwich import Whitened
 
 BEYOND_CHANCE = 0.005
 SPREAD_RATIO = 1.5
@@ -31,7 +31,6 @@ PLOTTED_ROWS = 1_500
 
 _MOST_INFLUENTIAL = 10
 _LISTED_ROWS = 5
-_WIDEST_DESIGN = 200
 
 
 @dataclass(frozen=True)
@@ -85,26 +84,6 @@ class Diagnostics:
     points: Points | None = about_rows(None, stored=False)  # noqa: RUF009  It makes a field.
 
 
-@dataclass(frozen=True)
-class _Measured:
-    """Rows with their standardised residuals and Cook's distances. Leverage 1 leaves neither."""
-
-    rows: Encoded
-    seen: Seen
-    standardised: Floats
-    cooks: Floats
-
-    @classmethod
-    def of(cls, models: Models, model: Whitened, rows: Encoded) -> "_Measured":
-        rows = rows[np.flatnonzero(model.see(rows).leverage < FULL_LEVERAGE)]
-        seen, full = model.see(rows), models.full
-        room = 1 - seen.leverage
-        standardised = seen.errors / np.sqrt(room * full.ss_residual / full.df_residual)
-        return cls(
-            rows, seen, standardised, standardised**2 * seen.leverage / room / max(1, full.rank)
-        )
-
-
 def plotted(sample: Leaders) -> Encoded:
     return Leaders.of(sample.rows, sample.scores, PLOTTED_ROWS).rows
 
@@ -118,23 +97,27 @@ def extremes(residuals: Residuals) -> Encoded:
     return _distinct(sum(others, first))
 
 
-def diagnose(
-    models: Models, model: Whitened, residuals: Residuals, variables: Variables
-) -> tuple[Diagnostics, Encoded] | None:
-    """Also gives the rows that are too influential. None where too little error is left."""
+def checked_sample(models: Models, model: Whitened, residuals: Residuals) -> Measured | None:
+    """None where too little error is left to check anything."""
     if models.full.df_residual < LEAST_DF or not models.full.ss_residual:
         return None
-    sample = _Measured.of(models, model, residuals.sample.rows)
-    outer = _Measured.of(models, model, extremes(residuals))
-    design = _design(model, sample)
+    return Measured.of(models, model, residuals.sample.rows)
+
+
+def diagnose(
+    sample: Measured, residuals: Residuals, variables: Variables
+) -> tuple[Diagnostics, Encoded]:
+    """Also gives the rows that are too influential."""
+    models, model = sample.models, sample.model
+    outer = Measured.of(models, model, extremes(residuals))
     normality, kurtosis = _normality(sample)
     listed, influential = _influence(models, outer)
     points = _points(models, model, residuals, sample)
     diagnostics = Diagnostics(
         rows_checked=len(residuals.sample.rows),
         rows_plotted=min(PLOTTED_ROWS, len(residuals.sample.rows)),
-        spread=_spread(sample, design),
-        curvature=_curvature(models, sample, design, variables),
+        spread=_spread(sample),
+        curvature=_curvature(sample, variables),
         normality=normality,
         kurtosis=kurtosis,
         dependence=_dependence(models, residuals),
@@ -147,27 +130,19 @@ def diagnose(
     return diagnostics, influential
 
 
-def _design(model: Whitened, sample: _Measured) -> Floats:
-    """The model's columns on the sample. A factor with very many levels is left out."""
-    far = (
-        model.far[sample.rows.cell] if model.far.shape[1] <= _WIDEST_DESIGN else sample.seen.fitted
-    )
-    return np.column_stack([np.ones(len(sample.rows)), sample.seen.near, far])
-
-
-def _spread(sample: _Measured, design: Floats) -> Check:
+def _spread(sample: Measured) -> Check:
     """Koenker's Breusch–Pagan test. The size compares the thirds of rows that it ranks apart."""
     from statsmodels.stats.diagnostic import het_breuschpagan
 
     squares, fitted = sample.standardised**2, sample.seen.fitted
     columns = np.column_stack(
-        [design[:, 1:], (fitted - fitted.mean()) ** 2, 1 / sample.rows.weights]
+        [sample.design, (fitted - fitted.mean()) ** 2, 1 / sample.rows.weights]
     )
-    centred = columns - columns.mean(axis=0)
-    basis = independent(centred, 1e-7 * lengths(columns)).vectors
+    constant = np.full((len(squares), 1), 1 / sqrt(len(squares)))
+    basis = basis_of(columns, beyond=constant)
     if not 0 < basis.shape[1] < len(squares) - 2 or np.ptp(squares) < 1e-9:
         return Check(1.0, 1.0, False)
-    p_value = het_breuschpagan(sample.standardised, np.column_stack([design[:, 0], basis]))[1]
+    p_value = het_breuschpagan(sample.standardised, np.hstack([constant, basis]))[1]
     expected = np.round(basis @ (basis.T @ squares), 9)
     low, high = np.quantile(expected, [1 / 3, 2 / 3])
     if low == high:
@@ -177,38 +152,30 @@ def _spread(sample: _Measured, design: Floats) -> Check:
     return Check(ratio, float(p_value), bool(ratio >= SPREAD_RATIO and p_value < BEYOND_CHANCE))
 
 
-def _curvature(
-    models: Models, sample: _Measured, design: Floats, variables: Variables
-) -> Check | None:
+def _curvature(sample: Measured, variables: Variables) -> Check | None:
     """Tukey's test on the fitted values, and the same for each number, allowing for how many."""
-    layout, roots = models.layout, np.sqrt(sample.rows.weights)[:, None]
+    layout = sample.models.layout
     curves: dict[str | None, Floats] = {}
     for variable in (v for v in variables.values() if not v.levels):
         start = layout.places[layout.roles.block_of(Term(variable.parts[:1]))].start
         curves[variable.name] = sample.rows.within[:, start - layout.by_cell]
-    curves[None] = sample.seen.fitted
-    squares = np.column_stack([(v - v.mean()) ** 2 for v in curves.values()]) * roots
-    weighted = design[:, 1:] * roots
-    basis = independent(weighted, 1e-7 * lengths(weighted)).vectors
-    if models.has_constant:
-        basis = np.hstack(
-            [basis, independent(remainder(basis, roots), 1e-7 * lengths(roots)).vectors]
-        )
-    added, errors = remainder(basis, squares), remainder(basis, sample.seen.errors)
-    usable = np.flatnonzero(lengths(added) > 1e-7 * lengths(squares))
-    df = min(len(errors) - basis.shape[1], models.full.df_residual) - 1
-    if not len(usable) or df < 1:
+    # Fitted values that vary only by rounding have no curve to test.
+    if np.ptp(sample.seen.fitted) > 1e-9 * np.ptp(sample.rows.within[:, -1]):
+        curves[None] = sample.seen.fitted
+    gains = {
+        name: gain
+        for name, values in curves.items()
+        if (gain := sample.gain((values - values.mean())[:, None] ** 2))
+    }
+    if not gains:
         return None
-    shares = (errors @ added[:, usable] / lengths(added[:, usable])) ** 2 / (errors @ errors)
     # A named variable is better advice than the fitted values, if it does nearly as well.
-    best = int(np.argmax(shares * np.where(usable == len(curves) - 1, 0.8, 1)))
-    share = min(float(shares[best]), 1.0)
-    p_value = min(1.0, len(usable) * float(special.betainc(df / 2, 0.5, 1 - share)))
-    failed = share >= CURVE_SHARE and p_value < BEYOND_CHANCE
-    return Check(share, p_value, failed, list(curves)[usable[best]])
+    about = max(gains, key=lambda name: gains[name][0] * (1 if name else 0.8))
+    share, p_value = gains[about][0], min(1.0, len(gains) * gains[about][1])
+    return Check(share, p_value, share >= CURVE_SHARE and p_value < BEYOND_CHANCE, about)
 
 
-def _normality(sample: _Measured) -> tuple[Check, float]:
+def _normality(sample: Measured) -> tuple[Check, float]:
     from statsmodels.stats.stattools import jarque_bera
 
     if np.ptp(sample.standardised) < 1e-6:
@@ -226,7 +193,7 @@ def _dependence(models: Models, residuals: Residuals) -> Check:
     return Check(correlation, p_value, failed)
 
 
-def _influence(models: Models, outer: _Measured) -> tuple[tuple[Influence, ...], Encoded]:
+def _influence(models: Models, outer: Measured) -> tuple[tuple[Influence, ...], Encoded]:
     """A row counts if its Cook's distance passes 1, or it is an outlier that carries weight."""
     df, squares = models.full.df_residual, outer.standardised**2
     studentised = outer.standardised * np.sqrt((df - 1) / np.maximum(df - squares, 1e-12))
@@ -245,8 +212,8 @@ def _influence(models: Models, outer: _Measured) -> tuple[tuple[Influence, ...],
     return listed, outer.rows[np.sort(chosen)]
 
 
-def _points(models: Models, model: Whitened, residuals: Residuals, sample: _Measured) -> Points:
-    shown = _Measured.of(models, model, _distinct(plotted(residuals.sample) + extremes(residuals)))
+def _points(models: Models, model: Whitened, residuals: Residuals, sample: Measured) -> Points:
+    shown = Measured.of(models, model, _distinct(plotted(residuals.sample) + extremes(residuals)))
     values, count = shown.standardised, len(sample.rows)
     ordered = np.sort(sample.standardised)
     ranks = np.argsort(np.argsort(values, kind="stable"))

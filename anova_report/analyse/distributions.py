@@ -34,7 +34,8 @@ def tukey_p(t_values: Floats, groups: int, df: int) -> Floats:
     ranges = np.sqrt(2) * np.abs(t_values)[:, None]
     # The error estimate's log, on a grid about where the integrand peaks.
     peak = -0.5 * np.log1p(ranges**2 / (2 * df))
-    logs = peak + np.linspace(-9 / np.sqrt(2 * df) - 25 / df, 9 / np.sqrt(2 * df), 300)
+    reach = 9 / np.sqrt(2 * df)
+    logs = peak + np.linspace(-reach - 25 / df, reach, 300 + 600 // df)
     log_density = np.log(2) + df / 2 * np.log(df / 2) - special.gammaln(df / 2)
     log_density = log_density + df * (logs - np.exp(2 * logs) / 2)
     widths = ranges * np.exp(logs)

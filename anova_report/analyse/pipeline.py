@@ -7,10 +7,17 @@ from functools import cached_property
 from anova_report.analyse import adjustment, data, geometry, tables
 from anova_report.analyse.blocks import block_steps, cumulative, find_blocks
 from anova_report.analyse.bootstrap import Bootstrap, bootstrap
+from anova_report.analyse.codes import suspected_codes
 from anova_report.analyse.coefficients import coefficients, effect_sizes, uncentre
 from anova_report.analyse.collinearity import collinearity
 from anova_report.analyse.commonality import Commonality, commonality, dominance
-from anova_report.analyse.diagnostics import Diagnostics, diagnose, extremes, plotted
+from anova_report.analyse.diagnostics import (
+    Diagnostics,
+    checked_sample,
+    diagnose,
+    extremes,
+    plotted,
+)
 from anova_report.analyse.effects import Effects, Finding
 from anova_report.analyse.inference import Inference
 from anova_report.analyse.overlap import overlap, smaller_models
@@ -58,7 +65,8 @@ class Pipeline:
         effects, variables = self.effects, self.effects.profiles.variables
         type2, plain = tables.type2(inference), uncentre(models)
         findings = {name: effects.finding(name) for name in orders.groups}
-        diagnosed = diagnose(models, self.last_pass.model, residuals, variables)
+        sample = checked_sample(models, self.last_pass.model, residuals)
+        diagnosed = diagnose(sample, residuals, variables) if sample else None
         overlapping = overlap(effects, orders, self.subject_parts, plotted(residuals.sample))
         by_term, parts = self.term_orders, self.term_parts
         return Results(
@@ -70,7 +78,7 @@ class Pipeline:
             terms=tuple(term_use(models, i) for i in sorted(models.all)),
             columns=data.column_uses(models, source, self.options),
             rows=data.row_counts(models.survey),
-            errors=Errors(self.kind or "classical", inference.df(models.full), len(self.unchecked)),
+            errors=self._errors(),
             overall=tables.overall(inference),
             nested_models=tables.nested_models(models),
             blocks=block_steps(inference, self.blocks, self.options.seed),
@@ -100,7 +108,7 @@ class Pipeline:
             collinearity=collinearity(models, plain, orders.groups),
             diagnostics=diagnosed[0] if diagnosed else None,
             sensitivity=tuple(self._sensitivity(findings, *diagnosed)) if diagnosed else (),
-            mistakes=data.mistakes(models, source),
+            mistakes=(*data.mistakes(models, source), *suspected_codes(models, source, sample)),
             identity=geometry.identity(models, residuals),
             plane=geometry.plane(models, orders, overlapping.pairs[0])
             if overlapping.pairs
@@ -194,20 +202,18 @@ class Pipeline:
         inference = Inference(models, dict(zip(wanted, covariances, strict=False)), clusters)
         return _LastPass(residuals, model, inference, remedies)
 
-    @cached_property
-    def unchecked(self) -> list[int]:
-        """Rows of leverage 1, which the model fits exactly whatever their outcome."""
-        rows = extremes(self.last_pass.residuals)
-        lines: list[int] = rows.lines[
-            self.last_pass.model.see(rows).leverage >= FULL_LEVERAGE
-        ].tolist()
-        if lines and self.kind in ("hc2", "hc3") and self.models.full.ss_residual:
+    def _errors(self) -> Errors:
+        last, full = self.last_pass, self.models.full
+        count = last.residuals.full_leverage
+        if count and self.kind in ("hc2", "hc3") and full.ss_residual:
+            rows = extremes(last.residuals)
+            lines = rows.lines[last.model.see(rows).leverage >= FULL_LEVERAGE]
             raise InputError(
                 f"--robust {self.kind} is undefined here: {self.source.place} {lines[0]} has "
                 "leverage 1, so the model fits it exactly, as when it is alone in its group. "
                 "Merge that group with another, leave the row out, or use --robust hc1."
             )
-        return lines
+        return Errors(self.kind or "classical", last.inference.df(full), count)
 
     @cached_property
     def effects(self) -> Effects:

@@ -89,7 +89,7 @@ class Profiles:
         allowed = 1e-7 * np.outer(lengths(along.T), lengths(columns))
         defined &= (np.abs(along @ columns - rows[:, aliased]) <= allowed).all(axis=1)
         used = {self.layout.roles.block_of(self.models.terms[i]).factors for i in fit.terms}
-        defined &= [not any(b.factors in used for b, _ in each.unobserved) for each in profiles]
+        defined[[any(b.factors in used for b, _ in each.unobserved) for each in profiles]] = False
         levels = rows[:, fit.basis.kept] @ fit.params + values[:, 0] * self.models.offset
         return Statistics(np.where(defined, levels, np.nan), fit.basis.vectors @ along.T)
 

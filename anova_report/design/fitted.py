@@ -29,7 +29,9 @@ def is_fitted(data: object) -> bool:
 
 def unpack(result: Any) -> tuple[Any, str, dict[str, object]]:
     model = getattr(result, "model", None)
-    if type(model).__name__ not in ("OLS", "WLS") or not getattr(model, "formula", None):
+    # A penalised fit has a model of the same kind, but no covariance.
+    least_squares = type(model).__name__ in ("OLS", "WLS") and hasattr(result, "cov_type")
+    if not least_squares or not getattr(model, "formula", None):
         raise InputError(
             "Give a fitted OLS or WLS model that was made from a formula, as in "
             'smf.ols("y ~ x", data).fit(), or give the data and a formula.'

@@ -12,6 +12,8 @@ from anova_report.errors import InputError, suggestion
 MAX_TERMS = 100
 # A formula may pass the limit on its way, as in ". - id", but not without bound.
 _MAX_PASSING_TERMS = 5_000
+_MAX_HANDLED_TERMS = 200_000
+_BASES = ("C", "poly", "powers", "bs")
 
 
 @dataclass(frozen=True)
@@ -94,12 +96,7 @@ def parse(text: str, names: Sequence[str], reserved: Collection[str] = ()) -> Fo
     """Read a formula. "." is every name but the response's and the `reserved` ones."""
     left, right = syntax.parse_sides(text)
     response = _Algebra(names, ()).part(left)
-    if not response.expression.columns or response.expression.function in (
-        "C",
-        "poly",
-        "powers",
-        "bs",
-    ):
+    if not response.expression.columns or response.expression.function in _BASES:
         raise left.spot.error("The outcome must be one numeric column, or a function of columns.")
     taken = {*response.expression.columns, *reserved}
     algebra = _Algebra(names, [name for name in names if name not in taken])
@@ -127,6 +124,7 @@ class _Algebra:
         self.names = names
         self.dot = dot
         self.intercept = True
+        self.handled = 0
 
     def part(self, node: syntax.Node) -> Part:
         expression = check(node, lambda name: resolve(name, self.names))
@@ -157,6 +155,7 @@ class _Algebra:
         if operator == "^":
             return self.power(node, left, other)
         right = self.expand(other, removing != (operator == "-"))
+        self.count(node, len(left) + len(right))
         if operator == "+":
             return _distinct(node, [*left, *right])
         if operator == "-":
@@ -165,6 +164,7 @@ class _Algebra:
             return [term for term in left if term.key not in removed]
         if not left or not right:
             raise node.spot.error(f'"{operator}" needs a column on each side.')
+        self.count(node, len(left) * len(right))
         if operator == "/":
             outer = Term(tuple(dict.fromkeys(part for term in left for part in term.parts)))
             return _distinct(node, [*left, *_crossed(node, [outer], right)])
@@ -180,8 +180,15 @@ class _Algebra:
             raise exponent.spot.error("Terms are crossed to a whole number, as in (a + b + c)^2.")
         terms = base
         for _ in range(min(int(exponent.value), len(base)) - 1):
+            self.count(node, len(base) * len(terms))
             terms = _crossed(node, base, terms)
         return terms
+
+    def count(self, node: syntax.Node, terms: int) -> None:
+        """Bounds the work on a formula that adds and removes many terms over and over."""
+        self.handled += terms
+        if self.handled > _MAX_HANDLED_TERMS:
+            raise _too_many(node, "too many")
 
     def require_columns(self, node: syntax.Node, terms: list[Term]) -> None:
         """A misspelt name after "-" would silently leave the real column in the model."""

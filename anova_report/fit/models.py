@@ -110,6 +110,7 @@ class Coded:
         reach_of_response = _reach(models.survey, [layout.formula.response] if constant else [])
         everything = np.column_stack([self.matrix, self.response])
         rounding = lengths(everything) * np.append(np.repeat(reach, widths), reach_of_response)
+        rounding[:-1] = np.maximum(rounding[:-1], models.uncancelled(self.coding))
         tolerances = alias_tolerances(everything, ROUNDING * rounding)
         self.tolerances, self.response_tolerance = tolerances[:-1], float(tolerances[-1])
 
@@ -169,7 +170,18 @@ class Models:
 
     def apply(self, coding: sparse.csc_array) -> Floats:
         """Combinations of the layout's columns, as columns on the factor's rows."""
-        return np.asarray((coding.T @ self.factor[:, :-1].T).T)
+        columns = np.asarray((coding.T @ self.factor[:, :-1].T).T)
+        # Where a number is zero throughout a group, undoing its centring leaves only rounding.
+        columns[:, lengths(columns) <= ROUNDING * self.uncancelled(coding)] = 0
+        return columns
+
+    def uncancelled(self, coding: sparse.csc_array) -> Floats:
+        """The lengths that combinations would have if none of their pieces cancelled."""
+        return np.asarray(abs(coding).T @ self._lengths)
+
+    @cached_property
+    def _lengths(self) -> Floats:
+        return lengths(self.factor[:, :-1])
 
     def plain_columns(self, term: Term, centred: Iterable[Part] = ()) -> Floats:
         """A term's columns with an indicator for every cell, and numbers uncentred unless named."""

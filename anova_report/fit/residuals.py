@@ -44,11 +44,13 @@ class Residuals:
     """Sums over the rows, each computed on its own, and a few rows to look at.
 
     `sums` holds the total, model and residual sums of squares and the sum of the leverages.
+    `full_leverage` counts the rows that the model fits exactly whatever their outcome.
     `lagged` sums the products of neighbouring residuals, of which `ends` are the outer two.
     `extremes` lead in influence, size of residual and leverage.
     """
 
     sums: Floats
+    full_leverage: int
     lagged: float
     ends: tuple[float, float]
     sample: Leaders
@@ -58,6 +60,7 @@ class Residuals:
     def __add__(self, other: "Residuals") -> "Residuals":
         return Residuals(
             self.sums + other.sums,
+            self.full_leverage + other.full_leverage,
             self.lagged + other.lagged + self.ends[1] * other.ends[0],
             (self.ends[0], other.ends[1]),
             self.sample + other.sample,
@@ -86,6 +89,7 @@ class _Inspector:
             scores = (np.where(leverage < FULL_LEVERAGE, influence, 0), np.abs(errors), leverage)
             yield Residuals(
                 np.array([total @ total, model @ model, errors @ errors, leverage.sum()]),
+                int(np.count_nonzero(leverage >= FULL_LEVERAGE)),
                 float(errors[1:] @ errors[:-1]),
                 (float(errors[0]), float(errors[-1])),
                 sample_of(encoded, self.used, self.seed),
