@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 Measure = Callable[[str], float]
 
-_NUMBER = r"((?:[<>≤≥≈]\s?)?[+−-]?\d[\d,]*)((?:\.\d+)?(?:\s?×\s?10\S+|e[+−-]?\d+)?\s?[%°*†]*)"
+_NUMBER = (
+    r"((?:[<>≤≥≈]\s?|\w\s=\s)?[+±−-]?\d[\d,]*)((?:\.\d+)?(?:\s?×\s?10\S+|e[+−-]?\d+)?\s?[%°*†]*)"
+)
 _NUMBER_OR_INTERVAL = re.compile(rf"(?:{_NUMBER}(\sto\s))?{_NUMBER}")
 
 

@@ -16,7 +16,8 @@ class Room:
 
     Words wrap to `narrowest` before type shrinks, and type shrinks to `smallest` times its size
     before the table splits. Spare room widens each column by up to `stretch`.
-    Words are given `bold` times their width, since heads and totals are heavier.
+    Words are given `bold` times their width, since heads and totals are heavier. Words that follow
+    numbers stand a further `indent` from them.
     """
 
     width: float
@@ -27,6 +28,7 @@ class Room:
     smallest: float = 1.0
     stretch: float = 0.0
     bold: float = 1.0
+    indent: float = 0.0
 
 
 TABLE_POINTS = 8.5
@@ -40,6 +42,7 @@ PAGE = Room(
     smallest=0.84,
     stretch=9,
     bold=1.06,
+    indent=1.2,
 )
 SCREEN = Room(inf, ems, gutter=0, swatch=0, narrowest=0)
 
@@ -135,7 +138,8 @@ def _column(table: Table, index: int, room: Room) -> _Column:
     unbroken = max([1.0, *least, *widths])
     whole = max(unbroken, _words_width(head.text, room))
     whole = max(whole, _words_width(head.group, room) / sharing)
-    return _Column(head, entries, max([1.0, *least]), unbroken, whole)
+    indent = room.indent if index and table.heads[index - 1].numeric > head.numeric else 0.0
+    return _Column(head, entries, max([1.0, *least]) + indent, unbroken + indent, whole + indent)
 
 
 def _words(cells: Sequence[Cell]) -> tuple[Entry, ...]:

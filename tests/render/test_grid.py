@@ -33,6 +33,10 @@ def test_intervals_line_up_on_both_points():
     ]
 
 
+def test_a_named_number_lines_up_too():
+    assert flush_right("r = 0.4", "r = −0.06") == [" r = 0.4 ", "r = −0.06"]
+
+
 def test_widths_of_text():
     assert (columns("中文ab"), columns("e\u0301")) == (6, 1)
     assert ems("−1.5中") == pytest.approx(3 * 0.497 + 0.249 + 1)
