@@ -112,6 +112,9 @@ def _summary(sheet: _Sheet, outline: Outline) -> None:
     for table in outline.tables:
         sheet.link(0, f"internal:'{_sheet_name(outline, table)}'!A1", outline.label(table), {})
         sheet.text(1, table.caption, {})
+        sheet.cells.set_row(
+            sheet.row, ceil(columns(table.caption) / sheet.widths[1]) * _LINE_POINTS + 2
+        )
         sheet.row += 1
 
 
@@ -177,6 +180,9 @@ def number_format(text: str) -> str:
         number = bound["number"]
         limit = float(number.rstrip("%")) / (100 if number.endswith("%") else 1)
         return f'[{bound["relation"]}{limit:.10g}]"{text}";{number_format(number)}'
+    if named := re.fullmatch(r"(\w\s=\s)(.*)", text):
+        form = number_format(named[2])
+        return f'"{named[1]}"{form};"{named[1]}"-{form}'
     shown = _SHOWN.fullmatch(text)
     if shown is None:
         return "General"
