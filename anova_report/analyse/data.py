@@ -18,6 +18,8 @@ MANY_DROPPED = 0.1
 # In standard deviations of the kept rows, and in standard errors.
 DROPPED_DIFFER = (0.3, 3.5)
 
+Role = Literal["outcome", "predictor", "predictions", "weights", "clusters"]
+
 
 @dataclass(frozen=True)
 class Loss:
@@ -46,7 +48,7 @@ class ColumnUse:
     """Unweighted, over the rows used."""
 
     name: str
-    role: Literal["outcome", "predictor", "weights", "clusters"]
+    role: Role
     kind: Literal["number", "date", "factor"]
     label: str | None
     levels: tuple[str, ...]
@@ -109,7 +111,7 @@ def column_uses(models: Models, source: Source, options: Options) -> tuple[Colum
     layout, uses = models.layout, []
     for name in layout.selection.columns:
         column = source.columns[name]
-        role: Literal["outcome", "predictor", "weights", "clusters"] = "predictor"
+        role: Role = "predictions" if name in options.predicted else "predictor"
         if name in layout.formula.response.expression.columns:
             role = "outcome"
         elif name not in layout.formula.columns:

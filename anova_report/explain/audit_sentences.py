@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from anova_report.analyse.audit_sums import Audited
 from anova_report.analyse.geometry import IDENTITY_TOLERANCE
 from anova_report.explain import numbers
-from anova_report.explain.audit_wording import Wording, percent, spoken
+from anova_report.explain.audit_wording import Wording, percent, spoken, uncertain
 from anova_report.explain.document import Paragraph
 from anova_report.explain.words import listing
 
@@ -84,14 +84,14 @@ def _bias(wording: Wording, row: Audited) -> str:
     error, scale = row.mean_error, wording.error_scale(row)
     assert error.estimate is not None
     low, high = sorted(abs(end or 0) for end in (error.low, error.high))
-    bounds = f" (95% interval {scale(low)} to {scale(high)})" if error.std_error else ""
+    bounds = f" (95% interval {scale(low)} to {scale(high)})" if uncertain(error) else ""
     size, side = wording.amount(scale(abs(error.estimate))), "low" if error.estimate > 0 else "high"
     return f"The predictions are biased: {size} too {side} on average{bounds}."
 
 
 def _slope(wording: Wording, row: Audited, fault: str) -> str:
     slope, scale = row.slope, wording.slope_scale(row)
-    bounds = f" (95% interval {numbers.interval(slope, scale)})" if slope.std_error else ""
+    bounds = f" (95% interval {numbers.interval(slope, scale)})" if uncertain(slope) else ""
     if "biased" not in row.causes:
         fault = fault.replace("They", "The predictions")
     return (

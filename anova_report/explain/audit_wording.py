@@ -5,6 +5,7 @@ from functools import cached_property
 
 from anova_report.analyse.audit import AuditResults
 from anova_report.analyse.audit_sums import Audited
+from anova_report.analyse.records import Estimate
 from anova_report.explain import numbers
 from anova_report.explain.numbers import Scale
 from anova_report.explain.words import Words, capital
@@ -22,6 +23,11 @@ def percent(fraction: float | None) -> str:
 
 def spoken(fraction: float) -> str:
     return percent(fraction).replace("< ", "less than ").replace("> ", "more than ")
+
+
+def uncertain(value: Estimate) -> bool:
+    """Whether its interval is wider than rounding, as it is not after an exact shift."""
+    return (value.std_error or 0) > 1e-9 * abs(value.estimate or 0)
 
 
 @dataclass(frozen=True)
@@ -69,9 +75,11 @@ class Wording:
         return numbers.significant(value, 2) if hidden else self.sum_sq(value)
 
     def error_scale(self, row: Audited) -> Scale:
-        if row.mean_error.std_error:
+        if uncertain(row.mean_error):
             return Scale.for_estimates([row.mean_error])
         return Scale.of([row.root_mean_square_error], 3)
 
     def slope_scale(self, row: Audited) -> Scale:
-        return Scale.for_estimates([row.slope])
+        if uncertain(row.slope):
+            return Scale.for_estimates([row.slope])
+        return Scale.of([row.slope.estimate], 3)
