@@ -56,9 +56,9 @@ class _Parser(argparse.ArgumentParser):
                 "and repeat an option for each of its values"
             )
         # Python 3.11 loses the value of "--na=--" and leaves an empty list in its place.
-        for values in vars(arguments).values():
-            if isinstance(values, list):
-                values[:] = ["--" if value == [] else value for value in values]
+        for name, value in vars(arguments).items():
+            if isinstance(value, list):
+                setattr(arguments, name, ["--" if item == [] else item for item in value] or "--")
         return arguments
 
     def _attach_values(self, words: Sequence[str]) -> list[str]:
@@ -149,7 +149,6 @@ def _add_report_arguments(parser: _Parser, *, auditing: bool) -> None:
         "--output",
         metavar="FILE",
         action="append",
-        default=[],
         help=".pdf .html .docx .xlsx .md or .json; without one, print",
     )
     output.add_argument("--by", metavar="COL", help="a report a group; put {group} in each -o")

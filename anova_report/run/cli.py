@@ -50,7 +50,7 @@ def _build(arguments: Namespace, console: Console) -> Status:
         data=arguments.data,
         formula=arguments.formula,
         auditing=arguments.command == "audit",
-        output=tuple(arguments.output),
+        output=tuple(arguments.output or ()),
         by=arguments.by,
         index=arguments.index,
         options=options_of(arguments),

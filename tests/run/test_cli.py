@@ -63,7 +63,8 @@ def test_the_demo_writes_under_the_current_folder(command, tmp_path, monkeypatch
 
 @pytest.mark.parametrize("value", ["-99", "-9.9e9", "-", "--", "-n/a-", "a=-1"])
 def test_a_value_may_start_with_a_minus_sign(value):
-    assert options_of(parse([*BUILD, "--na", value])).na == (value,)
+    options = options_of(parse([*BUILD, "--na", value, "--title", value]))
+    assert (options.na, options.title) == ((value,), value)
 
 
 @pytest.mark.parametrize(
