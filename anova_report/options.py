@@ -13,7 +13,17 @@ from typing import Any, Self, get_args, get_origin
 
 from anova_report.errors import InputError, suggestion
 
-SECTIONS = ("findings", "models", "sums", "overlap", "effects", "trust", "geometry", "appendix")
+SECTIONS = (
+    "findings",
+    "change",
+    "models",
+    "sums",
+    "overlap",
+    "effects",
+    "trust",
+    "geometry",
+    "appendix",
+)
 
 
 def _option(

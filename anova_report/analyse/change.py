@@ -216,18 +216,15 @@ class _Comparer:
         answers = tuple(answer(self.effects, [each.question for each in stored]))
         answers = withhold(answers) if self.options.private else answers
         for each, now in zip(stored, answers, strict=True):
-            yield EffectChange(each.question, self._between(each.answer, now))
+            yield EffectChange(each.question, self._between(each.question, each.answer, now))
 
-    def _between(self, earlier: Estimate, now: Estimate) -> Difference:
+    def _between(self, question: Question, earlier: Estimate, now: Estimate) -> Difference:
         if earlier.withheld or now.withheld:
             return Difference(None, None, Estimate(withheld=True))
         if earlier.estimate is None or now.estimate is None:
             return Difference(earlier.estimate, now.estimate, Estimate())
         error = hypot(earlier.std_error or nan, now.std_error or nan)
-        df = min(self.earlier.df, self.now.df)
-        if self.now.errors != "classical":
-            # A robust error learns a group's spread from that group's rows alone.
-            df = min([df, *(each.rows - 1 for each in (earlier, now) if each.rows)])
+        df = min(self.earlier.df_of(question, earlier), self.now.df_of(question, now))
         size = self._estimate(now.estimate - earlier.estimate, error)
         return Difference(earlier.estimate, now.estimate, size, df)
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 from math import sqrt
 from pathlib import Path
 
-from anova_report.analyse.change_effects import Answered, ask
+from anova_report.analyse.change_effects import Answered, Question, ask, clusters_by_level
 from anova_report.analyse.change_means import OUTCOME, own_variances
 from anova_report.analyse.effects import Effects
-from anova_report.analyse.records import SMALL_GROUP, withhold
+from anova_report.analyse.records import SMALL_GROUP, Estimate, withhold
 from anova_report.analyse.results import Results
 from anova_report.analyse.stored_model import StoredModel, spelling, store_model
 from anova_report.design.formula import Formula
@@ -50,6 +50,7 @@ class Baseline:
     errors: str
     cluster: str | None
     clusters: int | None
+    level_clusters: dict[str, dict[str, int]]
     df: int
     rows: int
     dropped: int
@@ -72,6 +73,17 @@ class Baseline:
     @property
     def mean_df(self) -> int:
         return (self.clusters or self.rows) - 1
+
+    def df_of(self, question: Question, answer: Estimate) -> int:
+        """A robust error learns a group's spread from that group's rows or clusters alone."""
+        sizes = [answer.rows] if answer.rows and self.errors != "classical" else []
+        sizes += [
+            self.level_clusters[name].get(str(value), 1)
+            for name, values in question.values.items()
+            if name in self.level_clusters
+            for value in values
+        ]
+        return min([self.df, *(size - 1 for size in sizes)])
 
     def withheld(self) -> "Baseline":
         """For a private report. A model goes whole, as its coefficients depend on one another.
@@ -99,6 +111,7 @@ def baseline(record: Results, effects: Effects, source: Source, options: Options
         errors=record.errors.kind,
         cluster=options.cluster,
         clusters=record.rows.clusters,
+        level_clusters=clusters_by_level(effects, source, options),
         df=record.errors.df,
         rows=record.rows.used,
         dropped=record.rows.dropped,

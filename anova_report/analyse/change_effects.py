@@ -7,10 +7,17 @@ with the one that moves. So it means the same whatever the later run's reference
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, product
+from operator import add
+
+import numpy as np
+from scipy import sparse
 
 from anova_report.analyse.effects import Effects
 from anova_report.analyse.records import SMALL_GROUP, Estimate
 from anova_report.analyse.variables import Change, Value, Variable, variables_of
+from anova_report.fit.driver import Driver
+from anova_report.options import Options
+from anova_report.read.source import Partition, Source
 
 MOST_QUESTIONS = 100
 
@@ -19,6 +26,12 @@ MOST_QUESTIONS = 100
 class Question:
     change: Change
     at: dict[str, Value]
+
+    @property
+    def values(self) -> dict[str, tuple[Value, ...]]:
+        """Every value that it sets, by variable."""
+        settings = {name: (value,) for name, value in self.at.items()}
+        return {**settings, self.change.variable: (self.change.start, self.change.end)}
 
 
 @dataclass(frozen=True)
@@ -52,6 +65,38 @@ def answer(effects: Effects, questions: Sequence[Question]) -> list[Estimate]:
     return [found.get(i, Estimate()) for i in range(len(questions))]
 
 
+def clusters_by_level(
+    effects: Effects, source: Source, options: Options
+) -> dict[str, dict[str, int]]:
+    """How many clusters have rows in each level, leaving out the levels of very few rows."""
+    grouped = [variable for variable in effects.profiles.variables.values() if variable.levels]
+    if not options.cluster or not grouped:
+        return {}
+    cluster, clusters = options.cluster, effects.inference.models.survey.clusters
+    selection, names = effects.profiles.layout.selection, [each.name for each in grouped]
+    listed = [(each.name, level) for each in grouped for level in each.levels]
+    places = {pair: place for place, pair in enumerate(listed)}
+
+    def pieces(partition: Partition) -> Iterator[sparse.csr_array]:
+        for rows in selection.read(partition):
+            own = np.searchsorted(clusters, rows.keys(cluster))
+            for name, factor in zip(names, map(rows.factor, names), strict=True):
+                levels = np.array([places.get((name, v), -1) for v in factor.levels])[factor.codes]
+                entries = np.ones(len(rows)), (levels, own)
+                yield sparse.csr_array(entries, shape=(len(places), len(clusters)))
+
+    with Driver(options.scheduler) as driver:
+        counts = np.diff(driver.reduce(pieces, add, source.partitions).indptr).tolist()
+    return {
+        each.name: {
+            level: counts[places[each.name, level]]
+            for level, rows in zip(each.levels, each.counts, strict=True)
+            if rows >= SMALL_GROUP
+        }
+        for each in grouped
+    }
+
+
 def _questions(effects: Effects, variable: Variable) -> Iterator[Question]:
     variables = effects.profiles.variables
     terms = [variables_of(term) for term in effects.inference.models.terms]
@@ -81,15 +126,9 @@ def _floats(effects: Effects, variable: Variable) -> bool:
     )
 
 
-def _values(question: Question) -> dict[str, tuple[Value, ...]]:
-    change = question.change
-    settings = {name: (value,) for name, value in question.at.items()}
-    return {**settings, change.variable: (change.start, change.end)}
-
-
 def _can_answer(effects: Effects, question: Question) -> bool:
     layout, variables = effects.profiles.layout, effects.profiles.variables
-    for name, values in _values(question).items():
+    for name, values in question.values.items():
         if name not in variables:
             return False
         if name in layout.levels and not set(values) <= set(layout.levels[name]):
@@ -106,6 +145,6 @@ def _smallest_group(effects: Effects, question: Question) -> int | None:
     factors, change = effects.profiles.layout.levels, question.change
     at = {name: value for name, value in question.at.items() if name in factors}
     ends = {change.variable: (change.start, change.end)} if change.variable in factors else {}
-    numbers = [effects.profiles.variables[n] for n in _values(question) if n not in factors]
+    numbers = [effects.profiles.variables[n] for n in question.values if n not in factors]
     sizes = [effects.rows_at(at, ends), *(count for each in numbers for count in each.counts)]
     return min((size for size in sizes if size is not None), default=None)

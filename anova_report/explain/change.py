@@ -5,14 +5,15 @@ from pathlib import Path
 from anova_report.analyse.analysis import Analysis
 from anova_report.analyse.change import Difference, Split
 from anova_report.explain import numbers
-from anova_report.explain.change_words import ChangeWords, sentences
+from anova_report.explain.change_words import ChangeWords
 from anova_report.explain.document import Paragraph
-from anova_report.explain.words import Words, capital, listing
+from anova_report.explain.story import Story, joined
+from anova_report.explain.words import capital, listing
 
 _KINDS = {"number": "numbers", "date": "dates", "factor": "groups"}
 
 
-def change_findings(analysis: Analysis, words: Words) -> list[Paragraph]:
+def change_findings(story: Story, analysis: Analysis) -> list[Paragraph]:
     """The paragraphs that lead page 1. There are none unless the job compares."""
     if not analysis.options.compare:
         return []
@@ -20,12 +21,16 @@ def change_findings(analysis: Analysis, words: Words) -> list[Paragraph]:
         name = Path(analysis.options.compare).name
         text = f"There is no earlier run to compare with: {name} had not been written."
         return [Paragraph(text, role="small")]
-    said = ChangeWords(analysis, analysis.change, words)
+    said = ChangeWords(analysis, analysis.change, story)
     if analysis.change.reason:
         return [Paragraph(_reason(said), f"No comparison with {said.earlier}.", "alert")]
     split = analysis.change.split
-    text = sentences(
-        _mean(said), _split(said, split) if split else "", _effects(said), said.basis()
+    text = joined(
+        _mean(said),
+        _as_ratio(said),
+        _split(said, split) if split else "",
+        _effects(said),
+        said.basis(),
     )
     return [Paragraph(text, f"Since {said.earlier}.", "finding")]
 
@@ -52,7 +57,7 @@ def _reason(said: ChangeWords) -> str:
             return f"{capital('; '.join(changed))}."
         case "rescaled":
             return (
-                f"The outcome, {said.analysis.record.outcome.text}, is measured from each run's "
+                f"The outcome, {said.analysis.record.outcome.text}, is measured from each run’s "
                 "own mean, so its values mean different things in the two runs."
             )
     return "One of the runs has so few rows that a private report gives no figure for it."
@@ -61,7 +66,7 @@ def _reason(said: ChangeWords) -> str:
 def _mean(said: ChangeWords) -> str:
     mean, scale = said.mean, said.scale
     weighted = "weighted " if said.analysis.baseline.weights else ""
-    subject = f"The {weighted}mean of {said.outcome}"
+    subject = f"The {weighted}mean of {said.story.outcome}"
     bounds = f"interval {numbers.interval(mean.value, scale)}"
     if not said.move:
         still = f"{subject} is still {said.level(mean.now)}"
@@ -69,9 +74,16 @@ def _mean(said: ChangeWords) -> str:
     verb = "rose" if said.move > 0 else "fell"
     moved = f"{subject} {verb} from {said.level(mean.earlier)} to {said.level(mean.now)}"
     if mean.value.low is None:
-        return f"{moved} ({scale(said.move, sign=True)})."
+        return f"{moved} ({said.signed(said.move)})."
     verdict = "is beyond" if mean.flagged else "could be"
-    return f"{moved} ({scale(said.move, sign=True)}, {bounds}), which {verdict} sampling noise."
+    return f"{moved} ({said.signed(said.move)}, {bounds}), which {verdict} sampling noise."
+
+
+def _as_ratio(said: ChangeWords) -> str:
+    story, move = said.story, said.mean.value
+    if not story.is_logged or not said.move:
+        return ""
+    return f"So the geometric mean of {story.compared} is {story.shift(move)}."
 
 
 def _split(said: ChangeWords, split: Split) -> str:
@@ -90,7 +102,7 @@ def _split(said: ChangeWords, split: Split) -> str:
             "The largest clear part" if len(flagged) > 1 else "Among the predictors, the clear part"
         )
         largest = f"{lead} goes with {said.names(columns)} ({said.scale(size, sign=True)})."
-    return sentences(
+    return joined(
         f"By the earlier model, changed predictors account for {said.signed(predictors)}"
         f"{_aside(split.predictors)}, and the rest is {said.signed(rest)}{_aside(split.rest)}.",
         largest,
@@ -109,7 +121,9 @@ def _effects(said: ChangeWords) -> str:
     effects = [each for each in said.changes.effects if each.difference.value.low is not None]
     moved = dict.fromkeys(e.question.change.variable for e in effects if e.difference.flagged)
     if moved:
-        return f"How {said.outcome} goes with {said.names(tuple(moved))} changed beyond noise."
+        return (
+            f"How {said.story.compared} goes with {said.names(tuple(moved))} changed beyond noise."
+        )
     if not effects:
         return ""
     kinds = {each.question.change.shape == "levels" for each in effects}

@@ -8,10 +8,11 @@ from anova_report.analyse.change_effects import MOST_QUESTIONS
 from anova_report.analyse.records import SMALL_GROUP
 from anova_report.analyse.stored_model import MOST_COVARIED
 from anova_report.explain import cells
-from anova_report.explain.change_words import ChangeWords, sentences
+from anova_report.explain.change_words import ChangeWords
 from anova_report.explain.document import Block, Cell, Head, Paragraph, Row, Section, Table
 from anova_report.explain.numbers import NOTHING, Scale
-from anova_report.explain.words import Words, capital, listing, plural
+from anova_report.explain.story import Story, joined
+from anova_report.explain.words import capital, listing, plural
 
 _MOST_EFFECTS = 30
 _MOST_LEVELS = 12
@@ -23,11 +24,11 @@ _JUDGED = (
 )
 
 
-def change_section(analysis: Analysis, words: Words) -> Section | None:
+def change_section(story: Story, analysis: Analysis) -> Section | None:
     """None where there is no comparison. Page 1 says why."""
     if analysis.change is None or analysis.change.reason:
         return None
-    said = ChangeWords(analysis, analysis.change, words)
+    said = ChangeWords(analysis, analysis.change, story)
     blocks: tuple[Block, ...] = (
         _opening(said),
         _mean_table(said),
@@ -43,14 +44,14 @@ def _opening(said: ChangeWords) -> Paragraph:
     count, flags = said.changes.comparisons, said.changes.flags
     if not count:
         return Paragraph(said.basis())
-    tested = f"{count:,} {plural(count, 'difference was', 'differences were')} tested"
-    found = f"{flags:,} {plural(flags, 'is', 'are')}" if flags else "none is"
-    chance = "one flag or more" if count > 1 else "a flag"
+    found = f"Of the {count:,} differences tested, {flags or 'none'} {'are' if flags > 1 else 'is'}"
+    if count == 1:
+        found = f"The one difference tested is{'' if flags else ' not'}"
     return Paragraph(
-        f"{tested}, and {found} beyond sampling noise. If nothing had changed, the chance of "
-        f"{chance} would be about 5% or less (Bonferroni's rule). The two samples are taken as "
-        "independent. If they share rows, people or clusters, the intervals are usually too wide "
-        "and a real change can be missed."
+        f"{found} beyond sampling noise. If nothing had changed and the standard "
+        "errors hold, at most about one report in 20 would flag anything (Bonferroni’s "
+        "rule). The two samples are taken as independent. If they share rows, people or clusters, "
+        "the intervals are usually too wide and a real change can be missed."
     )
 
 
@@ -71,7 +72,7 @@ def _mean_table(said: ChangeWords) -> Table:
     split, scale = said.changes.split, said.scale
     whole = Row((Cell("Move of the mean"), *_judged(said.mean, scale, said.move)), "total")
     rows = (*_split_rows(said, split), whole) if split else (whole,)
-    caption = f"How the mean of {said.outcome} moved{said.in_unit}"
+    caption = f"How the mean of {said.story.outcome} moved{said.in_unit}."
     notes = _split_notes(said, split) if split else _no_split(said)
     return Table("change-mean", caption, (cells.label_head("Part"), *_JUDGED), rows, (notes,))
 
@@ -96,8 +97,8 @@ def _split_notes(said: ChangeWords, split: Split) -> str:
         f"The parts are not tested: the earlier model has over {MOST_COVARIED} columns, "
         "or no residual degrees of freedom."
     )
-    return sentences(
-        "“Changed predictors” is how far the earlier model's mean prediction moves from its own "
+    return joined(
+        "“Changed predictors” is how far the earlier model’s mean prediction moves from its own "
         f"{said.words.noun} to these. The rest is what that model does not account for.",
         said.unseen(split),
         said.beyond(split),
@@ -112,7 +113,7 @@ def _no_split(said: ChangeWords) -> str:
     held = (
         f"a figure for a group of fewer than {SMALL_GROUP} rows"
         if small
-        else "a predictor's least and greatest values, in the basis of a curve"
+        else "a predictor’s least and greatest values, in the basis of a curve"
     )
     return (
         "The move is not split, because that needs the earlier model, which was withheld as "
@@ -134,7 +135,9 @@ def _fit_table(said: ChangeWords) -> Table:
     ]
     if len(changes.shares) > 1:
         rows += [
-            _share_row(f"– share of {' × '.join(map(said.words.label, s.variables))}", s.difference)
+            _share_row(
+                f"– share of {' × '.join(map(said.story.variable, s.variables))}", s.difference
+            )
             for s in changes.shares
         ]
     note = (
@@ -142,7 +145,7 @@ def _fit_table(said: ChangeWords) -> Table:
         "sample. Their changes are in percentage points."
     )
     heads = (cells.label_head(""), *_run_heads(said), Head("Change"))
-    return Table("change-fit", "Rows and fit in the two runs", heads, tuple(rows), (note,))
+    return Table("change-fit", "Rows and fit in the two runs.", heads, tuple(rows), (note,))
 
 
 def _count_row(label: str, earlier: int, now: int) -> Row:
@@ -165,8 +168,8 @@ def _effects_table(said: ChangeWords) -> Iterator[Table]:
     if not shown:
         return
     left_out = len(effects) - len(shown)
-    note = sentences(
-        "Both runs' full models are asked about the earlier run's steps and levels, so these can "
+    note = joined(
+        "Both runs’ full models are asked about the earlier run’s steps and levels, so these can "
         "differ from the figures elsewhere in this report.",
         "“Not estimable” means that this run lacks the rows to answer."
         * any(e.difference.now is None and not e.difference.value.withheld for e in shown),
@@ -177,7 +180,7 @@ def _effects_table(said: ChangeWords) -> Iterator[Table]:
     )
     yield Table(
         "change-effects",
-        f"Slopes and group differences in {said.outcome}{said.in_unit}",
+        f"Slopes and group differences in {said.story.outcome}{said.in_unit}.",
         (cells.label_head("Predictor"), *_run_heads(said), *_JUDGED),
         tuple(_effect_row(said, each) for each in shown),
         (note,),
@@ -201,7 +204,7 @@ def _levels(said: ChangeWords) -> Iterator[Paragraph]:
             listing([f"“{said.words.level(change.column, v)}”" for v in each], _MOST_LEVELS)
             for each in (change.new, change.lost)
         )
-        text = sentences(
+        text = joined(
             new and f"New among the {said.words.noun} used: {new}.",
             lost and f"No longer among the {said.words.noun} used: {lost}.",
         )

@@ -8,6 +8,7 @@ from anova_report.analyse.change import Changes, Difference, Split
 from anova_report.analyse.change_effects import Question
 from anova_report.explain import numbers
 from anova_report.explain.numbers import Scale
+from anova_report.explain.story import Story
 from anova_report.explain.words import Words, listing
 
 
@@ -15,7 +16,7 @@ from anova_report.explain.words import Words, listing
 class ChangeWords:
     analysis: Analysis
     changes: Changes
-    words: Words
+    story: Story
 
     @cached_property
     def periods(self) -> tuple[str, str] | None:
@@ -28,18 +29,12 @@ class ChangeWords:
         return self.periods[0] if self.periods else "the earlier run"
 
     @property
-    def outcome(self) -> str:
-        return self.words.part(self.analysis.record.outcome)
-
-    @property
-    def column(self) -> str:
-        """The column whose unit the outcome has. A function of one has none."""
-        outcome = self.analysis.record.outcome
-        return outcome.columns[0] if outcome.function == "column" else ""
+    def words(self) -> Words:
+        return self.story.words
 
     @property
     def in_unit(self) -> str:
-        unit = self.words.unit(self.column)
+        unit = self.words.unit(self.story.outcome_key)
         return f" ({'percentage points' if unit == '%' else unit})" if unit else ""
 
     @property
@@ -68,15 +63,17 @@ class ChangeWords:
         return predictors, rest, self.scale.closed(groups, predictors) if groups else []
 
     def level(self, mean: float | None) -> str:
-        if mean is not None and self.words.is_date(self.column):
-            return self.words.value(self.column, mean)
-        return self.words.amount(self.column, self.scale(mean))
+        if mean is not None and self.words.is_date(self.story.outcome_key):
+            return self.words.value(self.story.outcome_key, mean)
+        return self.words.amount(self.story.outcome_key, self.scale(mean))
 
     def signed(self, size: float) -> str:
-        return self.words.amount(self.column, self.scale(size, sign=True), difference=True)
+        return self.words.amount(
+            self.story.outcome_key, self.scale(size, sign=True), difference=True
+        )
 
     def names(self, columns: tuple[str, ...], most: int = 3) -> str:
-        return listing([self.words.label(name) for name in columns], most)
+        return listing([self.story.variable(name) for name in columns], most)
 
     def question(self, question: Question) -> str:
         words, change = self.words, question.change
@@ -91,7 +88,7 @@ class ChangeWords:
         else:
             move = f"{words.value(name, change.end)} less {words.value(name, change.start)}"
         where = listing([words.group(*setting) for setting in question.at.items()])
-        return f"{words.label(name)}, {move}" + (f", for {where}" if where else "")
+        return f"{self.story.variable(name)}, {move}" + (f", for {where}" if where else "")
 
     def unseen(self, split: Split) -> str:
         """A sentence on the rows that the earlier model could not predict, if there are any."""
@@ -121,7 +118,3 @@ class ChangeWords:
         count = changes.comparisons
         allows = f"allows for {count:,} comparisons and " if count > 1 else ""
         return f"This {allows}takes the two samples as independent."
-
-
-def sentences(*texts: str) -> str:
-    return " ".join(filter(None, texts))
