@@ -2,18 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, compress, product
 from math import comb
 
 import numpy as np
 
 from anova_report.analyse.shares import Orders, gains_of, split
 from anova_report.design.expressions import Floats
+from anova_report.design.rows import Flags
 from anova_report.fit.models import NO_TERMS, Models
 
 _LISTED = 4_095
 _LARGEST_SHARED = 500
 _SEARCHED_FOR_PAIRS = 14
+_TERMS_A_PIECE = 15
 
 
 @dataclass(frozen=True)
@@ -97,25 +99,32 @@ def dominance(orders: Orders) -> tuple[Dominance, ...]:
     sizes = np.bitwise_count(np.arange(2 ** (count - 1))).astype(np.intp)
     subsets = [comb(count - 1, size) for size in range(count)]
     averages = np.array([np.bincount(sizes, gains_of(sums, i)) / subsets for i in range(count)])
-    rows = []
-    for i, name in enumerate(names):
-        leads = averages[i] - averages
-        conditional = np.flatnonzero((leads > tie).all(axis=1)).tolist()
-        rows.append(
-            Dominance(
-                name,
-                tuple(averages[i].tolist()),
-                tuple(names[j] for j in conditional if _always_ahead(sums, i, j, tie)),
-                tuple(names[j] for j in conditional),
-                tuple(names[j] for j in np.flatnonzero(leads.mean(axis=1) > tie)),
-            )
+    leads = averages[:, None] - averages
+    conditional, general = (leads > tie).all(axis=2), leads.mean(axis=2) > tie
+    tables = _complete(sums, conditional, tie), conditional, general
+    return tuple(
+        Dominance(
+            name, tuple(averages[i].tolist()), *(tuple(compress(names, t[i])) for t in tables)
         )
-    return tuple(rows)
+        for i, name in enumerate(names)
+    )
+
+
+def _complete(sums: Floats, conditional: Flags, tie: float) -> Flags:
+    """It implies conditional dominance and is transitive, so few pairs need every subset."""
+    complete = np.zeros_like(conditional)
+    weakest_first = np.argsort(conditional.sum(axis=1)).tolist()
+    for i, j in product(weakest_first, weakest_first[::-1]):
+        if conditional[i, j] and not complete[i, j] and _always_ahead(sums, i, j, tie):
+            complete[i] |= complete[j]
+            complete[i, j] = True
+    return complete
 
 
 def _always_ahead(sums: Floats, ahead: int, behind: int, tie: float) -> bool:
-    low, high = sorted((ahead, behind))
-    grid = sums.reshape(-1, 2, 1 << (high - low - 1), 2, 1 << low)
-    with_low, with_high = grid[:, 0, :, 1], grid[:, 1, :, 0]
-    ours, theirs = (with_low, with_high) if ahead == low else (with_high, with_low)
-    return bool((ours < theirs - tie).all())
+    count = len(sums).bit_length() - 1
+    grid = np.moveaxis(sums.reshape([2] * count), [count - 1 - ahead, count - 1 - behind], [0, 1])
+    ours, theirs = grid[1, 0], grid[0, 1]
+    # In pieces, since most pairs fail on the first.
+    pieces = np.ndindex(ours.shape[:-_TERMS_A_PIECE])
+    return all((ours[piece] < theirs[piece] - tie).all() for piece in pieces)

@@ -4,15 +4,14 @@ Numbers that are not set stand at their means. Factors that are not set are weig
 observed joint shares, or equally.
 """
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from itertools import product
 
 import numpy as np
 
 from anova_report.analyse.inference import Statistics
+from anova_report.analyse.mixing import Cell, mix
 from anova_report.analyse.variables import Change, Value, Variables, variable_of
 from anova_report.design.expressions import Floats, evaluate
 from anova_report.design.formula import Part
@@ -21,7 +20,8 @@ from anova_report.fit.linear import lengths
 from anova_report.fit.models import Fit, Models
 
 Setting = Mapping[str, Value]
-_Cell = tuple[int, ...]
+# The share of each observed cell, and of each cell that has no rows.
+_CellShares = tuple[Floats, dict[Cell, float]]
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Profile:
     """A value for each of the layout's columns, and what would fall in cells that have no rows."""
 
     values: Floats
-    unobserved: Mapping[tuple[Block, _Cell], Floats]
+    unobserved: Mapping[tuple[Block, Cell], Floats]
 
     def __sub__(self, other: "Profile") -> "Profile":
         left = {
@@ -45,12 +45,8 @@ class Profiles:
         self.layout = models.layout
         self.variables = variables
         self.equal_weights = equal_weights
-        self._shares: dict[
-            tuple[Factors, tuple[int | None, ...]], tuple[Floats, dict[_Cell, float]]
-        ] = {}
+        self._shares: dict[object, _CellShares] = {}
         self._at_mean = {part: self._number(part, {}) for part in self.layout.roles.numbers}
-        blocks = [self.layout.roles.block_of(term) for term in models.terms]
-        self._crossed = {block.factors[0] for block in blocks if len(block.factors) == 1}
 
     def at(self, setting: Setting) -> Profile:
         numbers = self._at_mean | {
@@ -60,7 +56,7 @@ class Profiles:
             if part in self._at_mean
         }
         values = np.empty(self.layout.width)
-        unobserved: dict[tuple[Block, _Cell], Floats] = {}
+        unobserved: dict[tuple[Block, Cell], Floats] = {}
         for block, place in self.layout.places.items():
             products = np.ones(1)
             if block.numbers:
@@ -103,40 +99,17 @@ class Profiles:
         value = np.array([float(setting.get(name, variable.summary.mean))])
         return np.asarray(evaluate(part.expression, {name: value}, self.layout.learned)[0] - centre)
 
-    def _cell_shares(self, factors: Factors, setting: Setting) -> tuple[Floats, dict[_Cell, float]]:
+    def _cell_shares(self, factors: Factors, setting: Setting) -> _CellShares:
         positions = self.layout.level_positions
-        fixed = tuple(positions[f][str(setting[f])] if f in setting else None for f in factors)
-        if (factors, fixed) not in self._shares:
+        fixed = {name: positions[name][str(setting[name])] for name in factors if name in setting}
+        key = factors, tuple(fixed.items())
+        if key not in self._shares:
             cells = self.layout.cells[factors]
             shares, missing = np.zeros(len(cells)), {}
-            for cell, share in self._mix(factors, fixed).items():
+            for cell, share in mix(self.layout, factors, fixed, self.equal_weights).items():
                 if cell in cells.positions:
                     shares[cells.positions[cell]] = share
                 else:
                     missing[cell] = share
-            self._shares[factors, fixed] = shares, missing
-        return self._shares[factors, fixed]
-
-    def _mix(self, factors: Factors, fixed: tuple[int | None, ...]) -> dict[_Cell, float]:
-        free = [name for name, code in zip(factors, fixed, strict=True) if code is None]
-        cells = self.layout.cells[factors]
-        weights: Counter[_Cell] = Counter()
-        if not free:
-            weights[tuple(code for code in fixed if code is not None)] = 1
-        elif not self._crossed.issuperset(free):
-            # A nested factor is averaged over the levels that it has where it is nested.
-            for cell, weight in zip(cells.positions, cells.weights.tolist(), strict=True):
-                if all(code in (None, c) for code, c in zip(fixed, cell, strict=True)):
-                    weights[cell] = 1 if self.equal_weights else weight
-        elif self.equal_weights:
-            sizes = [len(self.layout.levels[name]) for name in factors]
-            choices = [range(n) if c is None else [c] for n, c in zip(sizes, fixed, strict=True)]
-            weights.update(product(*choices))
-        else:
-            for cell, weight in zip(cells.positions, cells.weights.tolist(), strict=True):
-                moved = (c if code is None else code for code, c in zip(fixed, cell, strict=True))
-                weights[tuple(moved)] += weight
-        total = weights.total()
-        # With no such cell at all, one that cannot exist marks the prediction as open.
-        nowhere = {tuple(-1 if code is None else code for code in fixed): 1.0}
-        return {cell: weight / total for cell, weight in weights.items()} or nowhere
+            self._shares[key] = shares, missing
+        return self._shares[key]

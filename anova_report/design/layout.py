@@ -8,7 +8,7 @@ Indicators cost their count squared. So the blocks that depend only on a row's c
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from itertools import combinations
 from math import prod
@@ -63,6 +63,7 @@ class Roles:
 
     formula: Formula
     factor_columns: frozenset[str]
+    _blocks: dict[frozenset[Part], Block] = field(default_factory=dict, init=False, compare=False)
 
     def factor_of(self, part: Part) -> str | None:
         expression = part.expression
@@ -79,11 +80,13 @@ class Roles:
         return tuple(dict.fromkeys(filter(None, map(self.factor_of, self.formula.parts))))
 
     def block_of(self, term: Term) -> Block:
-        factors = set(map(self.factor_of, term.parts))
-        return Block(
-            tuple(part for part in self.numbers if part in term.key),
-            tuple(name for name in self.factors if name in factors),
-        )
+        if term.key not in self._blocks:
+            factors = set(map(self.factor_of, term.parts))
+            self._blocks[term.key] = Block(
+                tuple(part for part in self.numbers if part in term.key),
+                tuple(name for name in self.factors if name in factors),
+            )
+        return self._blocks[term.key]
 
     def blocks(self) -> Iterator[Block]:
         """Every block, some more than once."""

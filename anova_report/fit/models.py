@@ -143,6 +143,7 @@ class Models:
         self.centre = float(layout.centres[layout.formula.response][0])
         self._spans: dict[Terms, Span] = {}
         self._fits: dict[Terms, Fit] = {}
+        self._plain: dict[tuple[Term, tuple[Part, ...]], Floats] = {}
 
     @cached_property
     def as_written(self) -> Coded:
@@ -185,8 +186,11 @@ class Models:
 
     def plain_columns(self, term: Term, centred: Iterable[Part] = ()) -> Floats:
         """A term's columns with an indicator for every cell, and numbers uncentred unless named."""
-        cells = cells_of(self.layout, Coding(term), {})
-        return self.apply(combinations(self.layout, term, np.sort(cells), tuple(centred)))
+        key = term, tuple(centred)
+        if key not in self._plain:
+            cells = np.sort(cells_of(self.layout, Coding(term), {}))
+            self._plain[key] = self.apply(combinations(self.layout, term, cells, key[1]))
+        return self._plain[key]
 
     def inside(self, terms: Iterable[int]) -> Terms:
         """The other terms that are inside any of these."""

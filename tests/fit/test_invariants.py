@@ -96,6 +96,8 @@ def in_pieces(frame, formula, size, **options):
 
 
 def leaves(value, path=""):
+    if path.endswith("error_root"):
+        return {}  # A matrix's root is known only up to its signs.
     if not isinstance(value, dict | list):
         return {path: value}
     items = value.items() if isinstance(value, dict) else enumerate(value)
