@@ -34,8 +34,11 @@ def _conventions(story: Story) -> str:
         results.errors.kind, "Robust errors give Wald tests and leave sums of squares as they are."
     )
     return joined(
-        "Every model is fitted by least squares to the same rows. Degrees of freedom are "
-        "differences of rank. Types I and II follow R and its car package, and Type III follows SAS.",
+        (
+            "Every model is fitted by least squares to the same rows. Degrees of freedom are "
+            "differences of rank. Types I and II follow R and its car package, and Type III "
+            "follows SAS."
+        ),
         f"The total is about {centre if results.overall.centred else 'zero'}.",
         "The terms imply a constant, which enters first."
         * (results.overall.centred and not results.intercept),

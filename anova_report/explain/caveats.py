@@ -11,6 +11,8 @@ from anova_report.explain.story import Story, joined, sentence
 from anova_report.explain.words import Words, capital, listing, plural
 
 FEW_CLUSTERS = 20
+# A missed curve reaches page 1 when it would explain this share of the residual variation.
+_LARGE_BEND = 0.1
 
 
 def caveats(story: Story) -> list[Paragraph]:
@@ -23,7 +25,10 @@ def slips(mistakes: Sequence[Mistake], rows: RowCounts, words: Words) -> Iterato
     """What looks wrong with the data, each as a lead and its text."""
     if codes := [m for m in mistakes if m.kind == "missing code"]:
         found = [
-            f"{words.label(str(m.column))} is {numbers.exact(m.value or 0)} in {words.rows(m.count)}"
+            (
+                f"{words.label(str(m.column))} is {numbers.exact(m.value or 0)} in "
+                f"{words.rows(m.count)}"
+            )
             for m in codes
         ]
         option = f"--na {codes[0].column}={codes[0].value:.15g}"
@@ -88,17 +93,18 @@ def _structure(story: Story) -> Iterator[tuple[str, str]]:
         yield (
             "Perfect fit.",
             (
-                f"The predictors give {story.outcome} exactly, leaving no error to test against, so "
-                "F, p and intervals are withheld. Check whether the outcome was computed from them."
+                f"The predictors give {story.outcome} exactly, leaving no error to test "
+                "against, so F, p and intervals are withheld. Check whether the outcome was "
+                "computed from them."
             ),
         )
     if not overall.centred:
         yield (
             "No constant.",
             (
-                f"The model forces {story.outcome} to zero where the predictors are zero. Variation "
-                "is measured about zero, not about the average, so R² is not comparable with "
-                "that of a model with a constant."
+                f"The model forces {story.outcome} to zero where the predictors are zero. "
+                "Variation is measured about zero, not about the average, so R² is not "
+                "comparable with that of a model with a constant."
             ),
         )
     yield from _aliased(story)
@@ -162,9 +168,19 @@ def _assumptions(story: Story) -> Iterator[tuple[str, str]]:
     }
     for check in story.results.sensitivity:
         if check.changed:
-            yield leads[check.remedy], retested(story, check)
+            sorting = "If the file is merely sorted by the outcome, ignore this."
+            yield (
+                leads[check.remedy],
+                joined(retested(story, check), sorting * (check.remedy == "stretches")),
+            )
     curvature = story.results.diagnostics and story.results.diagnostics.curvature
-    if curvature and curvature.failed and curvature.size >= 0.1:
+    coded = {m.column for m in story.results.mistakes if m.kind == "missing code"}
+    if (
+        curvature
+        and curvature.failed
+        and curvature.size >= _LARGE_BEND
+        and curvature.about not in coded
+    ):
         where = f" in {story.variable(curvature.about)}" if curvature.about else ""
         yield (
             "The pattern bends.",
@@ -182,10 +198,15 @@ def retested(story: Story, check: Sensitivity) -> str:
         "stretches": "with errors that allow for runs of similar rows",
         "without influential rows": f"without {influential_rows(story)}",
     }[check.remedy]
-    changes = [_change(story, each) for each in check.changed]
-    if len(changes) > 3:
-        changes[2:] = [f"{len(changes) - 2} more findings change"]
-    return capital(f"{how}, {listing(changes) or 'no finding changes'}.")
+    by_fate: dict[tuple[str, str], list[Changed]] = {}
+    for change in check.changed:
+        by_fate.setdefault(_fate(story, change), []).append(change)
+    clauses = [
+        f"{story.subjects([each.term for each in changes], 3)} {plural(len(changes), *fate)}"
+        + f" ({numbers.p_clause(changes[0].p_value)})" * (len(changes) == 1)
+        for fate, changes in by_fate.items()
+    ]
+    return capital(f"{how}, {'; '.join(clauses) or 'no finding changes'}.")
 
 
 def influential_rows(story: Story) -> str:
@@ -196,9 +217,10 @@ def influential_rows(story: Story) -> str:
     return "the most influential row" if count == 1 else f"the {count} most influential rows"
 
 
-def _change(story: Story, change: Changed) -> str:
-    name, p_value = story.subject(change.term), numbers.p_clause(change.p_value)
+def _fate(story: Story, change: Changed) -> tuple[str, str]:
+    """What happens to a finding, said of one and of several."""
     if not change.clear:
-        return f"{name} is no longer clear ({p_value})"
-    was_clear = story.findings[change.term].test.clear
-    return f"{name} {'changes sign' if was_clear else 'becomes clear'} ({p_value})"
+        return "is no longer clear", "are no longer clear"
+    if story.findings[change.term].test.clear:
+        return "changes sign", "change sign"
+    return "becomes clear", "become clear"

@@ -1,11 +1,11 @@
 """Put a report's sections together."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from anova_report.analyse.analysis import Analysis
 from anova_report.analyse.audit import Audit
-from anova_report.analyse.records import plain, withhold
-from anova_report.analyse.results import FORMAT
+from anova_report.analyse.records import withhold
 from anova_report.explain import (
     appendix,
     audit,
@@ -18,6 +18,8 @@ from anova_report.explain import (
     sums,
     trust,
 )
+from anova_report.explain.change import change_findings
+from anova_report.explain.change_section import change_section
 from anova_report.explain.document import Document, Section
 from anova_report.explain.story import Story
 from anova_report.options import Options
@@ -30,9 +32,12 @@ def compose(subject: Analysis | Audit, options: Options, alerts: Sequence[str]) 
 
 
 def _analysis(analysis: Analysis, options: Options, alerts: Sequence[str]) -> Document:
+    if (options.private, options.compare) != (analysis.options.private, analysis.options.compare):
+        analysis = replace(analysis, options=options)
     results = withhold(analysis.record) if options.private else analysis.record
     story = Story(results, options)
     builders: dict[str, Callable[[Story], Section | None]] = {
+        "change": lambda story: change_section(story, analysis),
         "models": models.section,
         "sums": sums.section,
         "overlap": overlap.section,
@@ -42,7 +47,7 @@ def _analysis(analysis: Analysis, options: Options, alerts: Sequence[str]) -> Do
         "appendix": lambda story: appendix.section(story, analysis),
     }
     # Page 1 is always there, since it carries the caveats.
-    sections = [findings.section(story, alerts)] + [
+    sections = [findings.section(story, alerts, change_findings(story, analysis))] + [
         section
         for key, build in builders.items()
         if (key in options.section or not options.section) and (section := build(story))
@@ -54,5 +59,5 @@ def _analysis(analysis: Analysis, options: Options, alerts: Sequence[str]) -> Do
         created=provenance.now(),
         facts=provenance.facts(results.data, results.rows, story.words, options),
         sections=tuple(sections),
-        results={"format": FORMAT} | plain(results),
+        results=analysis.results,
     )

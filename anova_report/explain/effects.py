@@ -3,18 +3,26 @@
 from collections.abc import Iterator
 
 from anova_report.analyse.coefficients import Coefficient
-from anova_report.explain import cells, interactions, means, numbers
+from anova_report.explain import cells, interactions, means, numbers, slopes
 from anova_report.explain.document import Block, Cell, Head, Paragraph, Row, Section, Table
-from anova_report.explain.findings import overridden
 from anova_report.explain.numbers import Scale
 from anova_report.explain.story import Story, joined
 from anova_report.explain.words import capital, listing
 
 _ROWS_A_TERM = 12
+_INTRODUCTION = (
+    "A coefficient is the difference in the outcome for one more unit of a number, or for a "
+    "group against its reference, with the other terms held as they are."
+)
 
 
 def section(story: Story) -> Section:
-    blocks: list[Block] = [*_steps(story), _coefficients(story), *_sizes(story)]
+    blocks: list[Block] = [
+        Paragraph(_INTRODUCTION),
+        *_steps(story),
+        _coefficients(story),
+        *_sizes(story),
+    ]
     blocks += [*means.blocks(story), *interactions.blocks(story)]
     return Section("effects", "Effects", "What does the model say in real units?", tuple(blocks))
 
@@ -23,7 +31,7 @@ def _steps(story: Story) -> Iterator[Block]:
     """The figures behind page 1, for every predictor."""
     rows, misleading = [], []
     for finding in story.results.findings:
-        if finding.effects and overridden(story, finding):
+        if finding.effects and story.is_overridden(finding):
             misleading.append(finding.term)
             continue
         for effect in finding.effects:
@@ -37,7 +45,7 @@ def _steps(story: Story) -> Iterator[Block]:
             f"One figure would mislead for {story.subjects(misleading)}, because of a clear "
             "interaction: see the figures by group below."
         )
-    if not rows:
+    if not rows or _told_with_slopes(story, len(rows)):
         yield from (Paragraph(text) for text in [omitted] if text)
         return
     many = any(
@@ -62,6 +70,12 @@ def _steps(story: Story) -> Iterator[Block]:
     )
 
 
+def _told_with_slopes(story: Story, rows: int) -> bool:
+    """Whether the section on overlap already has a table of just these figures."""
+    included = "overlap" in story.options.section or not story.options.section
+    return included and len(slopes.tabled(story)) == rows
+
+
 def _shown(story: Story, omitted: list[str]) -> set[str]:
     return {f.variables[0] for f in story.results.findings if f.effects and f.term not in omitted}
 
@@ -80,7 +94,7 @@ def _coefficient_label(story: Story, row: Coefficient) -> Cell:
         elif part.function == "column" and words.unit(column) and len(term.parts) == 1:
             label += f", per {words.step(column, 1)}"
         pieces.append(label)
-    return Cell(capital(" × ".join(pieces)), colour=story.colour(row.term))
+    return Cell(story.listed(" × ".join(pieces)), colour=story.colour(row.term))
 
 
 def _coefficients(story: Story) -> Table:
@@ -111,7 +125,10 @@ def _coefficients(story: Story) -> Table:
     capped = [story.term(t) for t, count in counts.items() if t and count > _ROWS_A_TERM]
     notes = joined(
         _references(story),
-        "In an interaction, a term’s coefficient holds where its partners are zero or at their reference."
+        (
+            "In an interaction, a term’s coefficient holds where its partners are zero or at "
+            "their reference."
+        )
         * story.has_interactions,
         "Standardised coefficients have every number in standard deviations from its mean."
         * standardised,
@@ -125,7 +142,8 @@ def _coefficients(story: Story) -> Table:
 
 
 def _references(story: Story) -> str:
-    words, seen = story.words, {}
+    words = story.words
+    seen: dict[str, set[str]] = {}
     for row in story.results.coefficients:
         if (
             len(row.levels) == 1
@@ -170,7 +188,10 @@ def _sizes(story: Story) -> Iterator[Table]:
     note = joined(
         "η² is the Type II sum’s share of the total, ω² corrects it for chance, and partial η² is "
         "its share of itself plus the residual.",
-        "The interval is two-sided, from the noncentral F; at 90% it excludes zero just when p < 0.05."
+        (
+            "The interval is two-sided, from the noncentral F; at 90% it excludes zero just "
+            "when p < 0.05."
+        )
         * bounded,
     )
     yield Table("effect_sizes", "Effect sizes.", tuple(heads), tuple(rows), (note,), True)

@@ -1,37 +1,54 @@
 """Page 1: what goes with the outcome, how strongly, and how sure we are."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from anova_report.analyse.effects import Effect, Finding, Interaction
+from anova_report.analyse.records import ALPHA
 from anova_report.explain import focus, numbers
 from anova_report.explain.caveats import caveats
 from anova_report.explain.charts import ShareRow, Shares
 from anova_report.explain.document import Block, Figure, Paragraph, Section
 from anova_report.explain.overlap import Case, case_of, unsteady
-from anova_report.explain.story import Story, joined, sentence
+from anova_report.explain.story import OTHERS, Story, joined, sentence
 from anova_report.explain.words import capital, listing, plural
 
 _FINDINGS = 3
 _SHARE_ROWS = 8
-_DESCRIBED_UNCLEAR = 2
+# R² this far above its adjusted value is worth a caution.
+_CHANCE_FIT = 0.05
 
 
-def section(story: Story, alerts: Sequence[str]) -> Section:
+def section(story: Story, alerts: Sequence[str], changes: Sequence[Paragraph] = ()) -> Section:
     warnings = [Paragraph(text, role="alert") for text in alerts] + caveats(story)
     notes = [Paragraph(text, role="note") for text in story.options.note]
     blocks: list[Block]
     if story.results.focus:
-        blocks = [*focus.paragraphs(story), _overall(story), *warnings, *notes]
+        blocks = [
+            *focus.paragraphs(story),
+            *_within_focus(story),
+            _overall(story),
+            *warnings,
+            *notes,
+        ]
         blocks += [focus.figure(story), focus.table(story)]
     else:
-        room = _FINDINGS - (len(warnings) + len(notes) + bool(story.options.compare) > 2)
+        # A comparison takes the room of a finding and of most of the figure.
+        compared = any(each.role == "finding" for each in changes)
+        room = _FINDINGS - (compared or len(warnings) + len(notes) + len(changes) > 2)
         blocks = [_overall(story), *_findings(story, room), *_order(story), *warnings, *notes]
-        blocks += share_figure(story)
+        blocks += share_figure(story, _FINDINGS if compared else _SHARE_ROWS)
     if not story.is_exact:
         blocks.append(Paragraph(joined(_how_to_read(), story.errors), role="small"))
     question = f"What goes with {story.compared}, how strongly, and how sure are we?"
-    return Section("findings", "Findings", question, tuple(blocks))
+    return Section("findings", "Findings", question, (*changes, *blocks))
+
+
+def _within_focus(story: Story) -> Iterator[Paragraph]:
+    """A clear interaction that makes the focus's one figure an average."""
+    finding = story.findings[story.results.focus[0].term]
+    clear = [name for name in finding.inside_of if story.stands_out(story.findings[name])]
+    for name in clear[-1:]:
+        yield Paragraph(describe(story, story.findings[name]), "That is an average.", "finding")
 
 
 def _how_to_read() -> str:
@@ -43,29 +60,27 @@ def _how_to_read() -> str:
 
 
 def _overall(story: Story) -> Paragraph:
-    overall = story.results.overall
-    names = list(dict.fromkeys(v for f in story.results.findings for v in f.variables))
+    overall, findings = story.results.overall, story.results.findings
+    names = list(dict.fromkeys(name for finding in findings for name in finding.variables))
     who = listing([story.variable(name) for name in names])
     if len(names) > 4:
         who = f"the {len(names)} predictors"
     verb = "together account" if len(names) > 1 else "accounts"
-    share = numbers.percent(overall.r_squared)
-    text = sentence(f"{who} {verb} for {share} of the {story.variation}")
-    if explains_nothing(story):
+    text = sentence(
+        f"{who} {verb} for {numbers.percent(overall.r_squared)} of the {story.variation}"
+    )
+    adjusted = overall.adjusted_r_squared
+    if story.explains_nothing:
         text += " That is no more than chance could give with this many rows."
-    elif (
-        overall.adjusted_r_squared is not None
-        and overall.r_squared - overall.adjusted_r_squared > 0.05
-    ):
-        adjusted = numbers.percent(max(0.0, overall.adjusted_r_squared))
-        text += f" With few rows for a model this size, {adjusted} is a fairer figure."
+    elif adjusted is not None and overall.r_squared - adjusted > _CHANCE_FIT:
+        fairer = numbers.percent(max(0.0, adjusted))
+        text += f" With this few rows, some of that is chance: {fairer} is a fairer figure."
+    if overall.p_value is not None and overall.p_value < ALPHA and len(names) > 1:
+        hidden = not any(finding.test.clear for finding in findings)
+        text += (
+            " As a group they clearly go with it, but these data cannot single one out." * hidden
+        )
     return Paragraph(text, "Overall.", "finding")
-
-
-def explains_nothing(story: Story) -> bool:
-    p_value = story.results.overall.p_value
-    clear = any(finding.test.clear for finding in story.results.findings)
-    return p_value is not None and p_value >= 0.05 and not clear
 
 
 def _findings(story: Story, room: int) -> Iterator[Paragraph]:
@@ -73,8 +88,8 @@ def _findings(story: Story, room: int) -> Iterator[Paragraph]:
     if not story.results.overall.df_residual:
         return
     ranked = sorted(story.results.findings, key=lambda f: -story.shares[f.term].shapley)
-    told = [f for f in ranked if f.test.df and not overridden(story, f)]
-    clear = [f for f in told if f.test.clear or (story.is_exact and f.test.sum_sq)]
+    told = [f for f in ranked if f.test.df and not story.is_overridden(f)]
+    clear = [f for f in told if story.stands_out(f)]
     room += len(clear) == room + 1
     for finding in clear[:room]:
         yield Paragraph(describe(story, finding), _lead(story, finding), "finding")
@@ -85,13 +100,9 @@ def _findings(story: Story, room: int) -> Iterator[Paragraph]:
         yield Paragraph(_unclear(story, unclear), "Not clear from these data.", "finding")
 
 
-def overridden(story: Story, finding: Finding) -> list[str]:
-    """The clear interactions that make one figure for this subject misleading."""
-    tests = {name: story.findings[name].test for name in finding.inside_of}
-    return [name for name, test in tests.items() if test.clear or (story.is_exact and test.sum_sq)]
-
-
 def _lead(story: Story, finding: Finding) -> str:
+    if story.nesting(finding.terms[0]):
+        return capital(story.subject(finding.term)) + "."
     return capital(listing([story.variable(name) for name in finding.variables])) + "."
 
 
@@ -115,17 +126,17 @@ def describe(story: Story, finding: Finding) -> str:
 
 
 def _groups(story: Story, finding: Finding, effect: Effect) -> str:
-    name, holding = effect.change.variable, story.holding(finding.adjusted_for)
-    (means,) = (each for each in story.results.means if each.variable == name)
-    rows = {mean.level: mean.raw.rows or 0 for mean in means.means}
-    end, start = rows[str(effect.change.end)], rows[str(effect.change.start)]
-    sizes = f"{numbers.count(end)} and {story.words.rows(start)}"
-    if len(rows) == 2:
-        return joined(sentence(holding, story.claim(effect)), f"The groups have {sizes}.")
-    widest = (
-        f"That is the widest gap among {numbers.count(len(rows))} groups; these two have {sizes}."
+    claim = sentence(story.holding(finding.adjusted_for), story.claim(effect))
+    sizes = story.group_sizes(effect.change)
+    count = next(len(m.means) for m in story.results.means if m.variable == effect.change.variable)
+    if count == 2:
+        return f"{claim} The groups have {sizes}."
+    if effect.value.clear or story.is_exact:
+        return f"{claim} That is the widest gap among {count:,} groups; these two have {sizes}."
+    return (
+        f"The {count:,} groups clearly differ, though no one pair of them does by itself. "
+        f"{claim} That is the widest gap; these two have {sizes}."
     )
-    return joined(sentence(holding, story.claim(effect)), widest)
 
 
 def describe_interaction(story: Story, interaction: Interaction) -> str:
@@ -140,9 +151,7 @@ def describe_interaction(story: Story, interaction: Interaction) -> str:
         sorted(each, key=lambda e: abs(e.value.estimate or 0)) for each in by_change if each[1:]
     ]
     if not ends:
-        return sentence(
-            f"{story.compared} differs between combinations of {label} and {moderators}"
-        )
+        return sentence(f"{story.compared} differs with {story.subject(interaction.term)}")
     widest = max(ends, key=_spread)
     first = widest[-1]
     second = max(
@@ -159,7 +168,7 @@ def describe_interaction(story: Story, interaction: Interaction) -> str:
     return joined(
         opening,
         capital(
-            f"{story.where(dict(first.at))}, {story.claim(replace(first, at={}), scale)}; "
+            f"{story.where(dict(first.at))}, {story.claim(first, scale)}; "
             f"{story.where(dict(second.at))}, {other}."
         ),
     )
@@ -176,27 +185,28 @@ def _unclear(story: Story, unclear: Sequence[Finding]) -> str:
     sentences = []
     if plain:
         names = [story.variable(finding.variables[0]) for finding in plain]
-        question = f"whether {listing(names, 5, 'or')} goes with {story.compared}"
-        holding = story.holding(
-            plain[0].adjusted_for if len(plain) == 1 else list(story.findings) * 2
+        holding = story.holding(plain[0].adjusted_for) if len(plain) == 1 else OTHERS
+        sentences.append(
+            sentence(f"whether {listing(names, 5, 'or')} goes with {story.compared}", holding)
         )
-        sentences.append(sentence(question, holding if plain[0].adjusted_for else ""))
-        effects = plain[0].effects
-        if len(plain) <= _DESCRIBED_UNCLEAR and len(effects) == 1 and plain[0].test.df == 1:
-            if effects[0].value.estimate is not None:
-                sentences.append(f"The best estimate is that {story.claim(effects[0])}.")
-    if len(crossed) == 1 and len(crossed[0].variables) == 2:
+    if len(plain) == 1 and plain[0].test.df == 1:
+        known = [effect for effect in plain[0].effects[:1] if effect.value.estimate is not None]
+        sentences += [f"The best estimate is that {story.claim(effect)}." for effect in known]
+    if len(crossed) == 1 and story.nesting(crossed[0].terms[0]):
+        sentences.append(f"Whether {story.subject(crossed[0].term)} goes with {story.compared}.")
+    elif len(crossed) == 1 and len(crossed[0].variables) == 2:
         a, b = map(story.variable, crossed[0].variables)
         sentences.append(f"Whether the picture for {a} changes with {b}.")
     elif crossed:
         names = [story.subject(finding.term) for finding in crossed]
-        sentences.append(f"The {plural(len(names), 'interaction')} {listing(names, 3)}.")
+        sentences.append(f"Whether predictors act in combination ({listing(names, 3)}).")
     return joined(*sentences)
 
 
 def _order(story: Story) -> Iterator[Paragraph]:
     case = case_of(story)
-    if case in (Case.SINGLE, Case.NOTHING) or explains_nothing(story):
+    saturated = not story.results.overall.df_residual
+    if case in (Case.ONE_ORDER, Case.NOTHING) or story.explains_nothing or saturated:
         return
     overlap, overall = story.results.overlap, story.results.overall
     alone, together = (
@@ -205,7 +215,9 @@ def _order(story: Story) -> Iterator[Paragraph]:
     apart = f"Taken one at a time, the predictors’ shares add up to {alone}"
     text = {
         Case.BALANCED: "The predictors do not overlap, so each has one share, whatever the order.",
-        Case.ADDS_UP: f"{apart}, close to the {together} that they explain together.",
+        Case.ADDS_UP: f"{apart}, close to the {together} that they explain together."
+        if alone != together
+        else "Taken one at a time, the predictors’ shares add up to what they explain together.",
         Case.CANCELS: f"{apart}, close to {together}, but only because their overlaps cancel out.",
         Case.OVERLAP: f"{apart}, not {together}: they overlap, so some is counted more than once.",
         Case.SUPPRESSION: f"{apart}, less than the {together} that they explain together, "
@@ -219,18 +231,20 @@ def _order(story: Story) -> Iterator[Paragraph]:
     yield Paragraph(text, "Overlap.", "finding")
 
 
-def share_figure(story: Story) -> list[Figure]:
+def share_figure(story: Story, most: int) -> list[Figure]:
     if case_of(story) is Case.NOTHING:
         return []
     ranked = sorted(story.shares.values(), key=lambda share: -share.shapley)
     rows = tuple(
         ShareRow(
-            capital(story.subject(share.term)),
+            story.listed(story.subject(share.term)),
             story.colour(share.term),
-            *(100 * story.fraction(s) for s in (share.first, share.last, share.shapley)),
+            100 * story.fraction(share.first),
+            100 * story.fraction(share.last),
+            100 * story.fraction(share.shapley),
             numbers.percent(story.fraction(share.shapley)),
         )
-        for share in ranked[:_SHARE_ROWS]
+        for share in ranked[:most]
     )
     top = f"{story.subject(ranked[0].term)} has the largest share, {rows[0].average_text}"
     if len(rows) == 1:

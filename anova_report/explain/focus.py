@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from anova_report.analyse.adjustment import Move, Step
 from anova_report.analyse.effects import Effect
-from anova_report.explain import cells, numbers, slopes
+from anova_report.explain import cells, slopes
 from anova_report.explain.charts import IntervalRow, Intervals
 from anova_report.explain.document import Cell, Figure, Head, Paragraph, Row, Table
 from anova_report.explain.story import Story, joined, sentence
@@ -44,12 +44,8 @@ def paragraphs(story: Story) -> Iterator[Paragraph]:
 
 
 def _sizes(story: Story, move: Move) -> str:
-    means = [each for each in story.results.means if each.variable == move.change.variable]
-    rows = {mean.level: mean.raw.rows or 0 for each in means for mean in each.means}
-    if not rows:
-        return ""
-    end, start = rows[str(move.change.end)], rows[str(move.change.start)]
-    return f"The groups have {numbers.count(end)} and {story.words.rows(start)}."
+    grouped = move.change.shape == "levels"
+    return f"The groups have {story.group_sizes(move.change)}." if grouped else ""
 
 
 def _step_label(story: Story, move: Move, step: Step) -> str:
@@ -81,36 +77,33 @@ def figure(story: Story) -> Figure:
 
 
 def table(story: Story) -> Table:
-    rows: list[Row] = []
-    for move in story.results.focus:
+    moves, rows = story.results.focus, []
+    for move in moves:
         scale = slopes.scale_of(story, move)
-        if len(story.results.focus) > 1:
+        if len(moves) > 1:
             rows.append(Row((Cell(capital(story.move(move.change))),), "heading"))
-        carried = {each.term: each.amount.estimate for each in move.carried}
         for step in move.steps:
             value = story.shown(step.value)
-            amounts = [carried.get(name) for name in step.added]
-            known = amounts and None not in amounts
-            part = (
-                cells.number(sum(filter(None, amounts)), slopes.plain_scale(move))
-                if known
-                else cells.BLANK
+            figures = (cells.estimate(value, scale), *cells.bounds(value, scale))
+            rows.append(
+                Row((Cell(_step_label(story, move, step)), *figures, cells.p(value.p_value)))
             )
-            label = Cell(_step_label(story, move, step))
-            figures = (
-                cells.estimate(value, scale),
-                *cells.bounds(value, scale),
-                cells.p(value.p_value),
-            )
-            rows.append(Row((label, *figures, part)))
-    heads = (cells.label_head("Model"), Head(story.difference_head), *cells.INTERVAL, Head("p"))
+        rows += _carried_rows(story, move)
     return Table(
         "focus",
-        f"{capital(story.subject(story.results.focus[0].term))}, step by step.",
-        (*heads, Head("Carries (log scale)" if story.is_logged else "Carries")),
+        f"{capital(story.subject(moves[0].term))}, step by step.",
+        (cells.label_head("Model"), Head(story.difference_head), *cells.INTERVAL, Head("p")),
         tuple(rows),
-        story.notes(
-            "“Carries” is each predictor’s part of the whole change from first row to last. "
-            "Unlike the steps, it does not depend on the order."
-        ),
+        story.notes(),
     )
+
+
+def _carried_rows(story: Story, move: Move) -> Iterator[Row]:
+    if len(move.carried) < 2:
+        return
+    scale, logged = slopes.plain_scale(move), ", on the log scale" * story.is_logged
+    yield Row(
+        (Cell(f"Part of the first figure that comes with each, in any order{logged}"),), "heading"
+    )
+    for label, _, amount in slopes.carriers(story, move):
+        yield Row((Cell(story.listed(label)), cells.number(amount, scale), *[cells.BLANK] * 3))

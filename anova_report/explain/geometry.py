@@ -51,7 +51,9 @@ def _triangle(story: Story) -> Figure:
     angle = f"{Scale(1)(check.angle)}°"
     triangle = charts.Triangle(
         "",
-        *(sqrt(sum_sq) for sum_sq in (check.ss_total, check.ss_model, check.ss_residual)),
+        sqrt(check.ss_total),
+        sqrt(check.ss_model),
+        sqrt(check.ss_residual),
         f"Total: SST = {total}",
         f"Model: SSR = {model}",
         f"Residual: SSE = {residual}",
@@ -85,7 +87,8 @@ def _plane(story: Story) -> Iterator[Figure]:
     right = abs(plane.cosine) < 1e-6
     caption = joined(
         capital(
-            f"{a} and {b} at their true angle, {angle}, whose cosine is {numbers.correlation(plane.cosine)}."
+            f"{a} and {b} at their true angle, {angle}, whose cosine is "
+            f"{numbers.correlation(plane.cosine)}."
         ),
         "Each label is a drop in error: the squared length of the outcome’s shadow on one "
         "predictor, or on their plane.",
@@ -108,7 +111,10 @@ def _squared(x: float, y: float) -> float:
 
 def _cochran(story: Story) -> str:
     constant, model, residual = story.results.identity.ranks
-    parts = f"{'1 for the average, ' * constant}{model:,} for the model and {residual:,} for the residual"
+    parts = (
+        f"{'1 for the average, ' * constant}{model:,} for the model and {residual:,} for the "
+        "residual"
+    )
     ranks = f"The {story.results.rows.used:,} dimensions divide in the same way: {parts}."
     if story.errors or story.is_exact or not model:
         return ranks

@@ -6,7 +6,6 @@ from anova_report.analyse.effects import ALL_PAIRS_UP_TO, Effect, Mean, Means
 from anova_report.explain import cells
 from anova_report.explain.charts import IntervalRow, Intervals
 from anova_report.explain.document import Block, Cell, Figure, Head, Heading, Paragraph, Row, Table
-from anova_report.explain.findings import overridden
 from anova_report.explain.numbers import Scale
 from anova_report.explain.story import Story, joined
 from anova_report.explain.words import capital, listing
@@ -41,11 +40,14 @@ def _introduction(story: Story) -> str:
     mix = "equally" if story.options.mean_weights == "equal" else "as they occur in the data"
     names = {each.variable for each in story.results.means}
     crossed = [f for f in story.results.findings if f.variables[0] in names and not f.variables[1:]]
-    warned = [story.variable(f.variables[0]) for f in crossed if overridden(story, f)]
+    warned = [story.variable(f.variables[0]) for f in crossed if story.is_overridden(f)]
     return joined(
         "An adjusted mean is what the model predicts for a group if it were like the rest in "
         f"other ways: numbers at their averages, and other groups mixed {mix}.",
-        f"The means for {listing(warned, 3)} average over a clear interaction, so read them with care."
+        (
+            f"The means for {listing(warned, 3)} average over a clear interaction, so read them "
+            "with care."
+        )
         * bool(warned),
     )
 

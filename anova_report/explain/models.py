@@ -9,7 +9,7 @@ from anova_report.explain.document import Block, Cell, Head, Paragraph, Row, Sec
 from anova_report.explain.numbers import Scale
 from anova_report.explain.story import Story, joined
 from anova_report.explain.sums import sum_scale
-from anova_report.explain.words import capital, listing
+from anova_report.explain.words import listing
 
 _EVERY_SUBSET_UP_TO = 3
 _FOLDED_PAST = 12
@@ -40,8 +40,8 @@ def _error(story: Story) -> str:
     return joined(
         f"A model’s error is its {average} squared miss. With no predictor, the guess for "
         f"{story.outcome} is {guess}, and the error is {story.error(overall.ss_total, True)}.",
-        f"The full model lowers it by {story.error(overall.ss_model)} to "
-        f"{story.error(overall.ss_residual)}, so a typical miss goes from {before} to {after}.",
+        f"The full model lowers it to {story.error(overall.ss_residual)}, "
+        f"so a typical miss goes from {before} to {after}.",
         test,
     )
 
@@ -49,7 +49,8 @@ def _error(story: Story) -> str:
 def _overall_table(story: Story) -> Table:
     overall, scale = story.results.overall, sum_scale(story)
     model, residual = scale.closed([overall.ss_model, overall.ss_residual], overall.ss_total)
-    squares = Scale.of([overall.ms_model, overall.ms_residual], 4, (overall.ms_residual or 0) / 100)
+    smallest = overall.ms_residual or overall.ms_model or 0
+    squares = Scale.for_squares(smallest, 4, 0)
     test, untested = (cells.f(overall.f_value), cells.p(overall.p_value)), (cells.BLANK,) * 2
     total = "Total (SST)" if overall.centred else "Total about zero (SST)"
     rows = (
@@ -133,10 +134,10 @@ def _model_rows(story: Story, scores: Scale) -> Iterator[Row]:
     yield row("Constant only" if story.results.overall.centred else "No terms", models[()])
     if len(names) <= _EVERY_SUBSET_UP_TO:
         for terms in filter(None, models):
-            yield row(capital(" + ".join(map(story.term, terms))), models[terms])
+            yield row(story.listed(" + ".join(map(story.term, terms))), models[terms])
         return
     yield Row((Cell("Each term alone"),), "heading")
-    yield from (row(capital(story.term(n)), models[n,]) for n in names if (n,) in models)
+    yield from (row(story.listed(story.term(n)), models[n,]) for n in names if (n,) in models)
     yield Row((Cell(f"Added in turn to {story.term(names[0])}"),), "heading")
     for size in range(2, len(names) + 1):
         yield row(f"+ {story.term(names[size - 1])}", models[names[:size]])
@@ -160,7 +161,7 @@ def _blocks_table(story: Story) -> Table:
     rows = tuple(
         Row(
             (
-                Cell(f"{number}. {capital(listing([story.term(t) for t in step.terms], 5))}"),
+                Cell(f"{number}. {story.listed(listing([story.term(t) for t in step.terms], 5))}"),
                 cells.whole(step.own.df),
                 cells.share(step.r_squared),
                 cells.share(step.r_squared_change),

@@ -11,6 +11,7 @@ _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 # Outside these sizes a number is written with a power of ten.
 _PLAIN = (1e-4, 1e9)
 _MOST_DIGITS = 13
+_WORDS = {6: "million", 9: "billion", 12: "trillion"}
 
 
 def _magnitude(value: float) -> int:
@@ -37,6 +38,14 @@ class Scale:
         return cls(max(0, exponent - last), exponent)
 
     @classmethod
+    def for_squares(cls, total: float, digits: int, detail: float) -> "Scale":
+        """Sums of squares run large, and nobody reads them to the last unit."""
+        scale = cls.of([total], digits, detail)
+        if scale.exponent or total < 1e7:
+            return scale
+        return cls(cls.of([total / 1e6], digits, detail / 1e6).decimals, 6)
+
+    @classmethod
     def for_estimates(cls, estimates: Iterable[Estimate]) -> "Scale":
         """Two digits of the narrowest interval's half-width, or four of a value with none."""
         listed = list(estimates)
@@ -44,7 +53,12 @@ class Scale:
         margins = [(e.high - e.low) / 2 for e in listed if e.low is not None and e.high is not None]
         largest = max((abs(value) for value in ends if value), default=0.0)
         margin = max(min(margins), 1e-9 * largest) if margins else 0.0
-        return cls.of(ends, 2 if margin else 4, margin)
+        scale = cls.of(ends, 4 if not margin else 3 if 10 <= largest < 100 else 2, margin)
+        if len(listed) == 1:
+            # A bound that looks like zero would hide which side of zero it is on.
+            finer = (replace(scale, decimals=scale.decimals + extra) for extra in range(3))
+            return next((each for each in finer if all(each.round(v) for v in ends if v)), scale)
+        return scale
 
     def round(self, value: float) -> float:
         return round(value, self.decimals - self.exponent)
@@ -54,6 +68,8 @@ class Scale:
             return NOTHING
         shown = round(value / 10.0**self.exponent, self.decimals) + 0.0
         text = f"{shown:{'+' if sign and shown else ''},.{self.decimals}f}".replace("-", "−")
+        if self.exponent in _WORDS and shown:
+            return f"{text} {_WORDS[self.exponent]}"
         if self.exponent and shown:
             return f"{text} × 10{str(self.exponent).translate(_SUPERSCRIPTS)}"
         return text

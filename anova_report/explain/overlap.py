@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 
+from anova_report.analyse.effects import Finding
 from anova_report.analyse.overlap import OrderCheck
 from anova_report.explain import cells, numbers, pairs, resamples, slopes
 from anova_report.explain.charts import Step, Waterfall
@@ -18,7 +19,7 @@ from anova_report.explain.document import (
     Table,
 )
 from anova_report.explain.story import ABOUT_ADD_UP, ROUNDING, Story, joined, sentence
-from anova_report.explain.words import capital, listing, plural
+from anova_report.explain.words import listing, plural
 
 _LISTED_ALONE = 4
 _WATERFALL_STEPS = 7
@@ -28,7 +29,7 @@ _STEADY = 0.8
 
 
 class Case(Enum):
-    SINGLE = auto()
+    ONE_ORDER = auto()
     NOTHING = auto()
     BALANCED = auto()
     ADDS_UP = auto()
@@ -41,8 +42,10 @@ def case_of(story: Story) -> Case:
     overlap, model = story.results.overlap, story.results.overall.ss_model
     if story.fraction(model) <= ROUNDING:
         return Case.NOTHING
-    if len(overlap.shares) == 1:
-        return Case.SINGLE
+    if not any(
+        finding.adjusted_for != _inside(story, finding) for finding in story.results.findings
+    ):
+        return Case.ONE_ORDER
     if all(story.fraction(share.max - share.min) <= ROUNDING for share in overlap.shares):
         return Case.BALANCED
     gap = (overlap.sum_first - model) / model
@@ -53,17 +56,24 @@ def case_of(story: Story) -> Case:
     return Case.CANCELS if opposed else Case.ADDS_UP
 
 
+def _inside(story: Story, finding: Finding) -> tuple[str, ...]:
+    return tuple(name for name, other in story.findings.items() if finding.term in other.inside_of)
+
+
 def section(story: Story) -> Section | None:
     case = case_of(story)
     blocks: list[Block] = []
     title = "Why the sums do not add up"
     if case is Case.BALANCED:
         title, blocks = "Why the sums add up", [Paragraph(_balanced(story))]
-    elif case not in (Case.SINGLE, Case.NOTHING):
+    elif case not in (Case.ONE_ORDER, Case.NOTHING):
         title = "How nearly the sums add up" if case is Case.ADDS_UP else title
         blocks = [Paragraph(_first_gap(story, case)), Paragraph(_second_gap(story))]
-        blocks += [_waterfall(story), *pairs.blocks(story), *_orders(story)]
-        blocks += slopes.blocks(story)
+        if story.explains_nothing:
+            blocks.append(Paragraph("None of these drops is more than chance could give."))
+        else:
+            blocks += [_waterfall(story), *pairs.blocks(story), *_orders(story)]
+            blocks += slopes.blocks(story)
     blocks += resamples.blocks(story)
     question = "Which predictors overlap, by how much, and does the order change a conclusion?"
     return Section("overlap", title, question, tuple(blocks)) if blocks else None
@@ -90,18 +100,20 @@ def _alone(story: Story) -> str:
 
 
 def _balanced(story: Story) -> str:
-    unrelated = all(abs(pair.association.plain or 0) < 1e-6 for pair in story.results.overlap.pairs)
+    strengths = [abs(pair.association.plain or 0) for pair in story.results.overlap.pairs]
+    unrelated = max(strengths, default=1) < 1e-6
     grouped = all(part.is_factor for term in story.results.terms for part in term.parts)
     reason = "None of them explains anything that another could."
-    if not story.results.overlap.pairs:
-        reason = "The model allows only one order, with each term after those inside it."
-    elif unrelated and grouped:
+    if unrelated and grouped:
         reason = (
             "The design is balanced: each factor’s groups are mixed in the same proportions "
             "within the groups of the others, so no factor can stand in for another."
         )
     elif unrelated:
-        reason = "The predictors are uncorrelated, as in a balanced design, so none can stand in for another."
+        reason = (
+            "The predictors are uncorrelated, as in a balanced design, so none can stand in for "
+            "another."
+        )
     total = story.error(story.results.overall.ss_model)
     return joined(_alone(story), f"Together they lower it by {total}, exactly their sum.", reason)
 
@@ -110,14 +122,17 @@ def _first_gap(story: Story, case: Case) -> str:
     """The predictors alone against the model."""
     overlap, model = story.results.overlap, story.results.overall.ss_model
     together, apart = story.error(model), story.error(overlap.sum_first)
-    gap, two = story.error(abs(overlap.sum_first - model), True), len(overlap.shares) == 2
+    gap, two = story.gap(overlap.sum_first, model, True), len(overlap.shares) == 2
     because = ""
     if two and overlap.pairs:
         because = pairs.reason(story, overlap.pairs[0])
     opening = f"Together they lower it by {together}"
     if case is Case.OVERLAP:
         twice = "twice, and whichever enters first gets it" if two else "more than once"
-        text = f"{opening}, not {apart}{because or ', because they overlap'}. So {gap} was counted {twice}."
+        text = (
+            f"{opening}, not {apart}{because or ', because they overlap'}. So {gap} was counted "
+            f"{twice}."
+        )
     elif case is Case.SUPPRESSION:
         text = (
             f"{opening}, which is {gap} more than their sum of {apart}{because}. This is called "
@@ -140,30 +155,26 @@ def _second_gap(story: Story) -> str:
     """The model against the unique parts."""
     overlap, model = story.results.overlap, story.results.overall.ss_model
     shared = model - overlap.sum_last
-    total, gap = story.error(overlap.sum_last), story.error(abs(shared))
+    total, gap = story.error(overlap.sum_last), story.gap(model, overlap.sum_last)
     if len(overlap.shares) == 2:
         each = _each(story, {name: share.last for name, share in story.shares.items()})
-        fate = (
-            f"the same {gap} is credited to neither"
-            if shared > 0
-            else f"each is credited with the same extra {gap}"
-        )
-        return f"Entered last, {each}. That makes {total}: {fate}."
+        fate = "credited to neither" if shared > 0 else "credited to both"
+        return f"Entered last, {each}. That makes {total}: the same gap, now {fate}."
     opening = f"Entered last, after the others, they lower it by {total} in all."
-    fate = f"The other {gap} of the model’s {story.error(model)} is shared, and is credited to none of them."
+    fate = f"The rest of the model’s {story.error(model)}, {gap}, is shared and credited to none."
     if shared < 0:
         fate = (
             f"That is {gap} more than the model’s {story.error(model)}, because what appears only "
             "in company is credited to each."
         )
-    if story.error(abs(overlap.sum_first - model)) == gap:
+    if story.error(abs(overlap.sum_first - model)) == story.error(abs(shared)):
         return joined(opening, fate)
-    why = (
-        "This second gap differs from the first because a part common to three predictors "
-        "is counted twice too often there, but left out only once here."
-    )
-    if story.has_interactions:
-        why = "This is a second gap, which equals the first only when just two terms overlap."
+    why = "The two gaps differ, as they can whenever more than two terms overlap."
+    if not story.has_interactions:
+        why = (
+            "The two gaps differ because a part common to three predictors counts twice "
+            "in the first and once in the second."
+        )
     return joined(opening, fate, why)
 
 
@@ -174,18 +185,25 @@ def _waterfall(story: Story) -> Figure:
         value = story.as_error(sum_sq)
         return Step(label, colour, value, story.error_scale(value, sign=not total), total)
 
+    def gap(start: float, end: float, down: str, up: str) -> Step:
+        value = story.as_error(end - start)
+        return Step(
+            down if value < 0 else up, None, value, story.gap_scale(end, start)(value, True)
+        )
+
     shown = list(overlap.shares)
     if len(shown) > _WATERFALL_STEPS:
         shown = sorted(shown, key=lambda share: -share.first)[: _WATERFALL_STEPS - 1]
-    steps = [step(capital(story.subject(s.term)), s.first, story.colour(s.term)) for s in shown]
+    steps = [
+        step(story.listed(story.subject(s.term)), s.first, story.colour(s.term)) for s in shown
+    ]
     if rest := [share.first for share in overlap.shares if share not in shown]:
         steps.append(step(f"{len(rest)} others", sum(rest)))
-    first_gap, second_gap = model - overlap.sum_first, overlap.sum_last - model
     steps += [
         step("Sum, each alone", overlap.sum_first, total=True),
-        step("Counted more than once" if first_gap < 0 else "Appears only together", first_gap),
+        gap(overlap.sum_first, model, "Counted more than once", "Appears only together"),
         step("All together", model, total=True),
-        step("Shared" if second_gap < 0 else "Credited more than once", second_gap),
+        gap(model, overlap.sum_last, "Shared", "Credited more than once"),
         step("Sum, each entered last", overlap.sum_last, total=True),
     ]
     caption = (
@@ -200,7 +218,11 @@ def _waterfall(story: Story) -> Figure:
 def unsteady(story: Story) -> list[str]:
     """Predictors that are clear in one order and not in another, because their sum moves."""
     checks = sorted(story.results.overlap.order_checks, key=lambda c: -c.greatest.sum_sq)
-    return [c.term for c in checks if c.differs and c.greatest.clear and not _is_steady(c)]
+    return [
+        check.term
+        for check in checks
+        if check.greatest.clear and (check.differs or not check.least.df) and not _is_steady(check)
+    ]
 
 
 def _is_steady(check: OrderCheck) -> bool:
@@ -232,10 +254,13 @@ def _order_sentences(story: Story) -> Iterator[str]:
     widest = max(story.shares.values(), key=lambda share: share.max - share.min).term
     if moved:
         yield f"Yes: it changes the finding for {story.subjects(moved, 3)}."
-    elif story.is_exact:
+    elif story.is_exact or any(check.differs for check in checks.values()):
         yield "It changes who gets the credit."
-    elif not any(check.differs for check in checks.values()):
-        yield "It moves the credit, but no predictor’s finding differs between its best and worst place."
+    else:
+        yield (
+            "It moves the credit, but no predictor’s finding differs between its best and worst "
+            "place."
+        )
     for name in moved[:_TOLD_ORDERS] or [widest]:
         share, check = story.shares[name], checks[name]
         most, least = (
@@ -245,14 +270,17 @@ def _order_sentences(story: Story) -> Iterator[str]:
         yield sentence(
             f"{story.subject(name)} lowers the error by {story.error(share.max, True)} when it "
             f"enters {_place(story, name, share.max_after)}{most}",
-            f"and by {story.error(share.min)} when it enters {_place(story, name, share.min_after)}{least}",
+            (
+                f"and by {story.error(share.min)} when it enters "
+                f"{_place(story, name, share.min_after)}{least}"
+            ),
         )
     if others := [name for name, check in checks.items() if check.differs and name not in moved]:
         yield (
             f"The {plural(len(others), 'test')} of {story.subjects(others, 3)} "
-            f"{plural(len(others), 'crosses', 'cross')} the 5% line between those places too, "
-            "but each place has its own model and its own error to be judged against."
-        ).replace(" too,", " too," if moved else ",")
+            f"{plural(len(others), 'passes', 'pass')} in one place and not in another mainly "
+            "because each model leaves a different error to be judged against."
+        )
 
 
 def _orders_table(story: Story) -> Table:
@@ -285,7 +313,10 @@ def _orders_table(story: Story) -> Table:
         )
     return Table(
         "orders",
-        f"How far each predictor lowers the {story.in_error_units('error')}, over all orders of entry.",
+        (
+            f"How far each predictor lowers the {story.in_error_units('error')}, over all orders "
+            "of entry."
+        ),
         tuple(heads),
         tuple(rows),
         story.notes("Each p is from the model that ends with that predictor.", method),

@@ -9,7 +9,6 @@ from anova_report.explain import cells, numbers
 from anova_report.explain.document import Block, Cell, Head, Heading, Paragraph, Row, Table
 from anova_report.explain.numbers import Scale
 from anova_report.explain.story import ABOUT_ADD_UP, Story, joined, sentence
-from anova_report.explain.words import capital
 
 # An association under this is "almost none".
 WEAK = 0.1
@@ -69,7 +68,10 @@ def _relation(story: Story, pair: Pair, slight: bool) -> str:
         return "one of them does not vary"
     measure = _measure(story, association, association.plain)
     if not story.results.overall.centred:
-        return f"measured from zero they point {'quite different ways' if slight else 'partly the same way'} ({measure})"
+        return (
+            "measured from zero they point "
+            f"{'quite different ways' if slight else 'partly the same way'} ({measure})"
+        )
     imbalance = association.imbalance
     if imbalance and imbalance.low.estimate is not None and imbalance.high.estimate is not None:
         return f"{_groups(story, imbalance, slight)} ({measure})"
@@ -78,7 +80,7 @@ def _relation(story: Story, pair: Pair, slight: bool) -> str:
     if association.measure != "r" or imbalance:
         return f"each partly predicts the other ({measure})"
     direction = "higher" if association.plain > 0 else "lower"
-    return f"{story.words.noun} with higher {a} tend to have {direction} {b} ({measure})"
+    return f"higher {a} goes with {direction} {b} ({measure})"
 
 
 def _groups(story: Story, imbalance: Imbalance, slight: bool) -> str:
@@ -87,12 +89,15 @@ def _groups(story: Story, imbalance: Imbalance, slight: bool) -> str:
     values = (imbalance.high.estimate or 0.0, imbalance.low.estimate or 0.0)
     if imbalance.level is not None:
         if slight:
-            return f"the groups of {label} are mixed about evenly across {story.variable(imbalance.by)}"
+            return (
+                f"the groups of {label} are mixed about evenly across "
+                f"{story.variable(imbalance.by)}"
+            )
         shares = [numbers.percent(value, 0) for value in values]
         level = words.level(imbalance.of, imbalance.level)
         return (
-            f"the cell counts are unequal: {label} is “{level}” in {shares[0]} of the "
-            f"{words.noun} for {high} but {shares[1]} for {low}"
+            f"the cell counts are unequal: {label} is “{level}” in {shares[0]} of "
+            f"{words.noun} for {high} but in {shares[1]} for {low}"
         )
     if slight:
         two = any(m.variable == imbalance.by and len(m.means) == 2 for m in story.results.means)
@@ -113,7 +118,7 @@ def _groups(story: Story, imbalance: Imbalance, slight: bool) -> str:
 def _pair(story: Story, pair: Pair) -> str:
     named = zip(pair.terms, pair.alone, strict=True)
     a, b = (f"{story.subject(name)} ({story.error(sum_sq)})" for name, sum_sq in named)
-    gap, size = _gap(pair), story.error(abs(_gap(pair)))
+    gap, size = _gap(pair), story.gap(sum(pair.alone), pair.together)
     against = f"{size} {'less' if gap > 0 else 'more'} than their sum"
     if _adds_up(pair):
         against = (
@@ -132,13 +137,16 @@ def _pair(story: Story, pair: Pair) -> str:
 
 def _given_others(story: Story, pair: Pair) -> str:
     association, common = pair.association, story.error(pair.common or 0)
+    text = f"In the whole model, the part that only these two share is {common}"
     if association.given_others is None:
-        return f"The part that only these two share is {common}."
+        return f"{text}."
     measure = _measure(story, association, association.given_others)
-    return (
-        f"The part that only these two share is {common}: that follows from their association "
-        f"once the others are allowed for ({measure})."
-    )
+    if pair is story.results.overlap.pairs[0]:
+        return (
+            f"{text}. That rests on their association given the others ({measure}), not on the "
+            "plain one."
+        )
+    return f"{text} ({measure} given the others)."
 
 
 def _larger_set(story: Story) -> str:
@@ -191,7 +199,8 @@ def _table(story: Story) -> Table:
             row(Cell(f"Unique to each of the {len(unique)}, in all"), sum(p.sum_sq for p in unique))
         ]
     rows += [
-        row(Cell(capital(story.subjects(p.terms, 4))), p.sum_sq, p) for p in shared[:_LISTED_SHARED]
+        row(Cell(f"Shared by {story.subjects(p.terms, 4)}"), p.sum_sq, p)
+        for p in shared[:_LISTED_SHARED]
     ]
     if shared[_LISTED_SHARED:] or common.rest:
         rest = common.rest + sum(part.sum_sq for part in shared[_LISTED_SHARED:])

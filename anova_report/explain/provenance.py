@@ -32,7 +32,8 @@ def facts(
     origin: Origin, rows: RowCounts, words: Words, options: Options
 ) -> tuple[tuple[str, str], ...]:
     """The line under the title."""
-    pairs = [("Data", origin.name), ("Used", words.rows(rows.used))]
+    pairs = [("Data", origin.name)] if origin.format else []
+    pairs.append(("Used", words.rows(rows.used)))
     reasons = {
         "missing values" if "missing" in loss.reason else loss.reason for loss in rows.losses
     }
@@ -85,8 +86,11 @@ def reproduction(
     yield Paragraph(f"This command gives the same numbers.{how}")
     yield Code(_command([verb, data, *filter(None, [formula])], options), "shell")
     yield Paragraph(
-        f"Data: {origin.name}{f' ({origin.format})' * bool(origin.format)}, SHA-256 {origin.sha256}. "
-        f"Made with anova-report {version('anova-report')}, Python {python_version()}, {libraries}.",
+        (
+            f"Data: {origin.name}{f' ({origin.format})' * bool(origin.format)}, SHA-256 "
+            f"{origin.sha256}. Made with anova-report {version('anova-report')}, Python "
+            f"{python_version()}, {libraries}."
+        ),
         role="small",
     )
 
@@ -103,7 +107,7 @@ def _command(words: Sequence[str], options: Options) -> str:
         if word.startswith("--"):
             pieces.append(shlex.quote(word))
         else:
-            pieces[-1] += f" {shlex.quote(word)}"
+            pieces[-1] += f" {_quoted(word)}"
     lines = pieces[:1]
     for piece in pieces[1:]:
         if len(lines[-1]) + len(piece) < _LINE_LENGTH:
@@ -111,3 +115,8 @@ def _command(words: Sequence[str], options: Options) -> str:
         else:
             lines.append(f"  {piece}")
     return " \\\n".join(lines)
+
+
+def _quoted(word: str) -> str:
+    """Double quotes read better around an apostrophe, where the shell would expand nothing."""
+    return f'"{word}"' if "'" in word and set(word).isdisjoint('"$`\\!') else shlex.quote(word)

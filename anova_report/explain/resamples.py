@@ -60,7 +60,10 @@ def _shares(story: Story, boot: Bootstrap) -> Table:
         )
         for each in sorted(boot.shares, key=lambda share: -share.share)
     )
-    note = f"Percentile intervals, seed {boot.seed}. A share cannot be negative, so they are no test of zero."
+    note = (
+        f"Percentile intervals, seed {boot.seed}. A share cannot be negative, so they are no "
+        "test of zero."
+    )
     if boot.orders:
         note += f" Each resample’s shares are estimates from {boot.orders} orders."
     heads = (Head(text, group="How often it ranks") for text in ranks)

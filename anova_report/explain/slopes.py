@@ -11,16 +11,17 @@ from anova_report.explain.numbers import Scale
 from anova_report.explain.story import Story, joined, sentence
 from anova_report.explain.words import capital, listing
 
-# An adjustment "moves a finding" when it changes the effect by this share, or its verdict.
+# An adjustment "moves a finding" when it changes the effect by the first share,
+# and "hardly moves" it when no predictor carries the second.
 MOVED = 0.25
+SLIGHT = 0.03
 _TOLD = 3
 _NAMED_CARRIERS = 2
-_PLOTTED_CARRIERS = 5
+_LISTED_CARRIERS = 5
 
 
 def blocks(story: Story) -> Iterator[Block]:
-    overlap = story.results.overlap
-    moves = [move for move in overlap.moves if move.carried and move.raw.estimate is not None]
+    overlap, moves = story.results.overlap, tabled(story)
     if not moves:
         return
     ranked = sorted(moves, key=lambda move: -_weight(story, move))
@@ -33,6 +34,23 @@ def blocks(story: Story) -> Iterator[Block]:
     yield _waterfall(story, ranked[0])
     plotted = [each for each in overlap.added_variables if each.term in {m.term for m in told}]
     yield from _added_variables(story, plotted)
+
+
+def tabled(story: Story) -> list[Move]:
+    moves = [move for move in story.results.overlap.moves if _is_worth_telling(story, move)]
+    return moves if any(map(_has_moved, moves)) and not story.explains_nothing else []
+
+
+def _is_worth_telling(story: Story, move: Move) -> bool:
+    """A slope that is clear neither before nor after adjusting moves only within its noise."""
+    if not move.carried or move.raw.estimate is None or not story.results.overall.df_residual:
+        return False
+    clear = move.raw.clear or move.adjusted.clear or story.is_exact
+    return clear and not story.is_overridden(story.findings[move.term])
+
+
+def _has_moved(move: Move) -> bool:
+    return any(plain_scale(move).round(each.amount.estimate or 0) for each in move.carried)
 
 
 def _difference(move: Move) -> float:
@@ -90,34 +108,43 @@ def _ranked(move: Move) -> list[Carried]:
     return sorted(move.carried, key=lambda each: -abs(each.amount.estimate or 0))
 
 
+def carriers(
+    story: Story, move: Move, most: int = _LISTED_CARRIERS
+) -> list[tuple[str, int | None, float]]:
+    """Label, colour and amount of the predictors that carry most, and then of all the others."""
+    listed: list[tuple[str, int | None, float]] = [
+        (story.subject(each.term), story.colour(each.term), each.amount.estimate or 0)
+        for each in _ranked(move)
+    ]
+    if len(listed) > most + 1:
+        listed[most:] = [("the others", None, sum(amount for _, _, amount in listed[most:]))]
+    return listed
+
+
 def carried(story: Story, move: Move) -> str:
     """Which predictors the change comes with. Amounts have the sign of the change itself."""
-    scale, ranked = plain_scale(move), _ranked(move)
-    amounts = [each.amount.estimate or 0 for each in ranked]
-    if scale(amounts[0]) == scale(0):
-        return "No other predictor moves it."
-    sign = 1 if _difference(move) >= 0 else -1
+    scale, listed = plain_scale(move), carriers(story, move, _NAMED_CARRIERS)
+    difference, slight = _difference(move), SLIGHT * abs(move.raw.estimate or 0)
+    if abs(listed[0][2]) <= slight or not _has_moved(move):
+        return "The other predictors hardly move it."
 
     def size(value: float, repeat: bool = False) -> str:
         return scale(value) if story.is_logged else story.size(scale(value), repeat)
 
-    change = f"The change of {size(abs(_difference(move)))}" + " on the log scale" * story.is_logged
-    if len(ranked) == 1 or all(scale(amount) == scale(0) for amount in amounts[1:]):
-        return f"{change} comes with {story.subject(ranked[0].term)}{_product(story, move, ranked[0])}."
-    named = len(ranked) if len(ranked) <= _NAMED_CARRIERS + 1 else _NAMED_CARRIERS
+    change = f"change of {size(abs(difference))}" + " on the log scale" * story.is_logged
+    product = _product(story, move, _ranked(move)[0])
+    if not any(scale.round(amount) for _, _, amount in listed[1:]):
+        return f"The {change} comes with {listed[0][0]}{': ' * bool(product)}{product}."
+    sign = -1 if difference < 0 else 1
     parts = [
-        f"{size(sign * amount, True)} with {story.subject(each.term)}"
-        for each, amount in zip(ranked[:named], amounts, strict=False)
+        f"{size(sign * amount, True)} {'with' if i else 'comes with'} {label}"
+        for i, (label, _, amount) in enumerate(listed)
     ]
-    if amounts[named:]:
-        parts.append(f"{size(sign * sum(amounts[named:]), True)} with the others")
-    parts[0] = parts[0].replace(" with ", " comes with ", 1)
-    product = _product(story, move, ranked[0]).removeprefix(": ")
-    return joined(f"Of t{change[1:]}, {listing(parts)}.", sentence(product) if product else "")
+    return joined(f"Of the {change}, {listing(parts)}.", sentence(product) if product else "")
 
 
 def _product(story: Story, move: Move, carrier: Carried) -> str:
-    """ ": an extra inch brings 3.6 lb more weight, and each extra lb goes with 0.074 oz higher"."""
+    """ "each extra inch brings 3.6 lb more weight, and each extra lb goes with 0.074 oz higher"."""
     finding, words = story.findings[carrier.term], story.words
     brings, slope = carrier.brings.estimate, carrier.slope.estimate
     name = finding.variables[0]
@@ -128,10 +155,13 @@ def _product(story: Story, move: Move, carrier: Carried) -> str:
     more = f"{amount} {'lower' if brings < 0 else 'higher'}"
     first = f"{story.move(move.change)} brings {more} {story.variable(name)}"
     if move.change.shape == "levels":
-        first = f"{story.variable(name)} is {more} for {words.group(move.change.variable, move.change.end)}"
+        first = (
+            f"{story.variable(name)} is {more} for "
+            f"{words.group(move.change.variable, move.change.end)}"
+        )
     each = story.size(numbers.significant(abs(slope), 2))
     return (
-        f": {first}, and each {words.step(name, 1)} of that goes with "
+        f"{first}, and each {words.step(name, 1)} of that goes with "
         f"{each} {'lower' if slope < 0 else 'higher'} {story.compared}"
     )
 
@@ -139,15 +169,18 @@ def _product(story: Story, move: Move, carrier: Carried) -> str:
 def hidden_path(story: Story, move: Move) -> str:
     """The caution that adjusting can hide part of an effect, where it moved a finding."""
     raw, adjusted = move.raw, move.adjusted
-    large = abs(_difference(move)) >= MOVED * abs(raw.estimate or 0)
-    if not (raw.clear or adjusted.clear) or not (large or raw.clear != adjusted.clear):
+    needed = SLIGHT if raw.clear != adjusted.clear else MOVED
+    if not (raw.clear or adjusted.clear) or abs(_difference(move)) < needed * abs(
+        raw.estimate or 0
+    ):
         return ""
     name = story.variable(move.change.variable)
     other = story.findings[_ranked(move)[0].term]
     through = listing([story.variable(variable) for variable in other.variables])
     return (
-        f"If {name} itself affects {through}, then allowing for {through} hides part of its "
-        "effect. The data cannot show whether that is so."
+        f"Adjusting moves the finding for {name}. Allowing for something that a predictor "
+        "itself affects hides part of its effect, and the data cannot show whether that is "
+        f"so for {through}."
     )
 
 
@@ -168,17 +201,15 @@ def _table(story: Story, moves: list[Move]) -> Table:
 
 
 def _waterfall(story: Story, move: Move) -> Figure:
-    scale, ranked, own = plain_scale(move), _ranked(move), story.colour(move.term)
+    scale, own = plain_scale(move), story.colour(move.term)
 
     def step(label: str, colour: int | None, value: float | None, total: bool = False) -> Step:
         return Step(label, colour, value or 0.0, scale(value, sign=not total), total)
 
     steps = [step("Adjusted", own, move.adjusted.estimate, True)]
-    for each in ranked[:_PLOTTED_CARRIERS]:
-        label = f"Comes with {story.subject(each.term)}"
-        steps.append(step(label, story.colour(each.term), each.amount.estimate))
-    if rest := ranked[_PLOTTED_CARRIERS:]:
-        steps.append(step("Comes with the others", None, sum(e.amount.estimate or 0 for e in rest)))
+    steps += [
+        step(f"Comes with {who}", colour, amount) for who, colour, amount in carriers(story, move)
+    ]
     steps.append(step("On its own", own, move.raw.estimate, True))
     caption = (
         f"For {story.move(move.change)}, the figure on its own is the adjusted one "
@@ -203,7 +234,7 @@ def _added_variables(story: Story, plotted: list[AddedVariable]) -> Iterator[Fig
         unit = story.words.unit(name) if name in story.words.columns else ""
         x_axis = "Left by the others" + (f" ({unit})" if unit else "")
         y_axis = story.words.axis(story.outcome_key, f"{story.outcome} left")
-        title = capital(story.subject(each.term))
+        title = story.listed(story.subject(each.term))
         panels.append(Panel(title, x_axis, y_axis, story.colour(each.term), x, y, lines))
     if panels:
         caption = joined(

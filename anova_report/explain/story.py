@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from anova_report.analyse.data import PartUse
 from anova_report.analyse.effects import Effect, Finding
-from anova_report.analyse.records import Estimate
+from anova_report.analyse.records import ALPHA, Estimate
 from anova_report.analyse.results import Results
 from anova_report.analyse.shares import Share
+from anova_report.analyse.terms import TermUse
 from anova_report.analyse.variables import Change
 from anova_report.explain import numbers
 from anova_report.explain.document import Cell
@@ -19,6 +21,7 @@ from anova_report.options import Options
 ABOUT_ADD_UP = 0.05
 # Below this share of the total, a difference between sums is rounding.
 ROUNDING = 1e-9
+OTHERS = "allowing for the other predictors"
 _NAMED_ADJUSTMENTS = 3
 _LARGEST_EXPONENT = 50
 
@@ -42,8 +45,28 @@ class Story:
 
     @cached_property
     def _term_labels(self) -> dict[str, str]:
-        terms = self.results.terms
-        return {t.term: " × ".join(self.words.part(part) for part in t.parts) for t in terms}
+        return {term.term: self._term_label(term) for term in self.results.terms}
+
+    def _term_label(self, term: TermUse) -> str:
+        outer = self.nesting(term.term)
+        inner = " × ".join(self.words.part(part) for part in term.parts if part not in outer)
+        return f"{inner} within {listing([self.words.part(p) for p in outer])}" if outer else inner
+
+    def nesting(self, name: str) -> list[PartUse]:
+        """The factors within which a term's other parts are nested, having no term of their own."""
+        terms = {term.term: term for term in self.results.terms}
+        inside = {part for inner in terms[name].inside for part in terms[inner].parts}
+        outer = [part for part in terms[name].parts if part in inside]
+        nested = len(outer) < len(terms[name].parts) and all(part.is_factor for part in outer)
+        return outer if nested else []
+
+    @cached_property
+    def _takes_capitals(self) -> bool:
+        return all(not capital(label)[0].islower() for label in self._term_labels.values())
+
+    def listed(self, label: str) -> str:
+        """A label as it starts a row: with a capital only if all the terms' labels take one."""
+        return capital(label) if self._takes_capitals else label
 
     def term(self, name: str) -> str:
         """What to call a term of the formula."""
@@ -78,10 +101,10 @@ class Story:
         )
 
     def term_cell(self, name: str) -> Cell:
-        return Cell(capital(self.term(name)), colour=self.colour(name))
+        return Cell(self.listed(self.term(name)), colour=self.colour(name))
 
     def subject_cell(self, name: str) -> Cell:
-        return Cell(capital(self.subject(name)), colour=self.colour(name))
+        return Cell(self.listed(self.subject(name)), colour=self.colour(name))
 
     @property
     def has_interactions(self) -> bool:
@@ -91,6 +114,31 @@ class Story:
     def is_exact(self) -> bool:
         """Whether the fit leaves no error to test against."""
         return not self.results.overall.ss_residual
+
+    @property
+    def explains_nothing(self) -> bool:
+        p_value = self.results.overall.p_value
+        clear = any(finding.test.clear for finding in self.results.findings)
+        return p_value is not None and p_value >= ALPHA and not clear
+
+    def stands_out(self, finding: Finding) -> bool:
+        return finding.test.clear or (self.is_exact and finding.test.sum_sq > 0)
+
+    def is_overridden(self, finding: Finding) -> bool:
+        """Whether a clear interaction makes one figure for this predictor misleading."""
+        containing = (self.findings[name] for name in finding.inside_of)
+        return any(
+            self.stands_out(each) and not self._is_nested_factor(each) for each in containing
+        )
+
+    def _is_nested_factor(self, finding: Finding) -> bool:
+        (term,) = (each for each in self.results.terms if each.term == finding.terms[0])
+        return bool(self.nesting(term.term)) and all(part.is_factor for part in term.parts)
+
+    def group_sizes(self, change: Change) -> str:
+        (means,) = (each for each in self.results.means if each.variable == change.variable)
+        rows = {mean.level: mean.raw.rows or 0 for mean in means.means}
+        return self.words.sizes(rows[str(change.end)], rows[str(change.start)])
 
     @property
     def errors(self) -> str:
@@ -149,14 +197,23 @@ class Story:
     def error_scale(self) -> Scale:
         overall, weight = self.results.overall, self.results.rows.total_weight
         detail = max(overall.ss_model / 10, 1e-4 * overall.ss_total)
-        return Scale.of([overall.ss_total / weight], 4, detail / weight)
+        return Scale.for_squares(overall.ss_total / weight, 4, detail / weight)
 
     def as_error(self, sum_sq: float) -> float:
         return sum_sq / self.results.rows.total_weight
 
-    def error(self, sum_sq: float, unit: bool = False) -> str:
+    def error(self, sum_sq: float, unit: bool = False, scale: Scale | None = None) -> str:
         squared = self.words.squared_unit(self.outcome_key) if unit else ""
-        return f"{self.error_scale(self.as_error(sum_sq))} {squared}".strip()
+        return f"{(scale or self.error_scale)(self.as_error(sum_sq))} {squared}".strip()
+
+    def gap_scale(self, one: float, other: float) -> Scale:
+        """For the difference of two errors: a digit more where their rounding would belie it."""
+        scale, (a, b) = self.error_scale, map(self.as_error, (one, other))
+        adds_up = scale(scale.round(a) - scale.round(b)) == scale(a - b)
+        return scale if adds_up else replace(scale, decimals=scale.decimals + 1)
+
+    def gap(self, one: float, other: float, unit: bool = False) -> str:
+        return self.error(abs(one - other), unit, self.gap_scale(one, other))
 
     def error_cell(self, sum_sq: float) -> Cell:
         return Cell(self.error(sum_sq), self.as_error(sum_sq))
@@ -221,8 +278,8 @@ class Story:
         if change.shape == "levels":
             return f"{words.group(name, change.end)} against {words.group(name, change.start)}"
         if change.shape == "range":
-            ends = words.value(name, change.end), words.value(name, change.start)
-            return f"{label} of {ends[0]} rather than {ends[1]}"
+            ends = words.value(name, change.start), words.value(name, change.end)
+            return f"the rise in {label} from {ends[0]} to {ends[1]}"
         size = change.size or 1.0
         if change.shape == "ratio":
             return (
@@ -248,7 +305,7 @@ class Story:
         """ "at the same weight and smoking", or nothing."""
         plain = [name for name in names if len(self.findings[name].variables) == 1]
         if len(names) > _NAMED_ADJUSTMENTS or len(plain) < len(names):
-            return "allowing for the other predictors"
+            return OTHERS
         variables = [self.variable(self.findings[name].variables[0]) for name in names]
         return f"at the same {listing(variables)}" if names else ""
 

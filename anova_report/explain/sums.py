@@ -8,7 +8,7 @@ from anova_report.explain import cells, numbers
 from anova_report.explain.document import Block, Cell, Head, Paragraph, Reorder, Row, Section, Table
 from anova_report.explain.numbers import Scale
 from anova_report.explain.story import ROUNDING, Story, joined, sentence
-from anova_report.explain.words import capital, listing, plural
+from anova_report.explain.words import listing, plural
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,8 @@ class Kind:
 
 
 def kinds(story: Story) -> list[Kind]:
-    results, merged = story.results, []
+    results = story.results
+    merged: list[Kind] = []
     tables = {"I": results.type1, "II": results.type2, "III": results.type3}
     for name, rows in tables.items():
         if merged and _agree(story, merged[-1].rows, rows):
@@ -51,7 +52,9 @@ def _agree(story: Story, ours: Sequence[TermTest], theirs: Sequence[TermTest]) -
 
 def sum_scale(story: Story) -> Scale:
     overall = story.results.overall
-    scale = Scale.of([overall.ss_total], 5, max(overall.ss_model / 100, 1e-5 * overall.ss_total))
+    scale = Scale.for_squares(
+        overall.ss_total, 5, max(overall.ss_model / 100, 1e-5 * overall.ss_total)
+    )
     return scale.closing([overall.ss_model, overall.ss_residual], overall.ss_total)
 
 
@@ -244,7 +247,10 @@ def _disagreements(story: Story, shown: Sequence[Kind]) -> Iterator[str]:
             yield sentence("; ".join(clauses)) + f" {reasons[name]}."
     if curves := [f for f in results.findings if len(f.terms) > 1 and len(f.variables) == 1]:
         tests = [
-            f"{story.variable(f.variables[0])} adds {sum_scale(story)(f.test.sum_sq)} on {f.test.df} df"
+            (
+                f"{story.variable(f.variables[0])} adds {sum_scale(story)(f.test.sum_sq)} on "
+                f"{f.test.df} df"
+            )
             + (f" ({numbers.p_clause(f.test.p_value)})" if f.test.p_value is not None else "")
             for f in curves
         ]
@@ -262,7 +268,7 @@ def _reorder(story: Story) -> list[Reorder]:
     return [
         Reorder(
             "Change the order of entry and watch the sequential sums of squares move.",
-            tuple(capital(story.subject(name)) for name in names),
+            tuple(story.listed(story.subject(name)) for name in names),
             tuple(map(story.colour, names)),
             overlap.inside,
             overlap.submodels,

@@ -55,9 +55,15 @@ def _summary(story: Story, checks: Diagnostics, problems: int) -> str:
         "The checks look at the residuals, which are the model’s misses.",
         verdict,
         "With so few rows, only a gross problem would show." * (used < 30),
-        f"Spread, shape and bell curve were checked on a random sample of {checks.rows_checked:,} rows."
+        (
+            "Spread, shape and bell curve were checked on a random sample of "
+            f"{checks.rows_checked:,} rows."
+        )
         * (checks.rows_checked < used),
-        "The model fits some rows exactly, as when one is alone in its group; those cannot be checked."
+        (
+            "The model fits some rows exactly, as when one is alone in its group; those cannot "
+            "be checked."
+        )
         * bool(story.results.errors.full_leverage_rows),
     )
 
@@ -98,8 +104,11 @@ def _problems(story: Story, checks: Diagnostics) -> Iterator[tuple[str, str]]:
         if kind != "cluster":
             advice = joined(
                 retests.get("stretches", ""),
-                "If rows come in runs, such as days or sites, rerun with --cluster and that column. "
-                "A file sorted by the outcome gives the same sign, and then nothing is wrong.",
+                (
+                    "If rows come in runs, such as days or sites, rerun with --cluster and that "
+                    "column. A file sorted by the outcome gives the same sign, and then nothing "
+                    "is wrong."
+                ),
             )
         size = numbers.correlation(checks.dependence.size)
         yield (
@@ -117,9 +126,10 @@ def _problems(story: Story, checks: Diagnostics) -> Iterator[tuple[str, str]]:
         yield (
             "Collinearity.",
             (
-                f"The other predictors largely determine {story.subjects([n for n, _ in high], 3)}, "
-                f"which makes intervals up to {numbers.significant(high[0][1] ** 0.5, 2)} times as wide. "
-                "They are still right, but to sharpen them, drop or combine predictors that overlap."
+                "The other predictors largely determine "
+                f"{story.subjects([n for n, _ in high], 3)}, which makes intervals up to "
+                f"{numbers.significant(high[0][1] ** 0.5, 2)} times as wide. They are still "
+                "right, but to sharpen them, drop or combine predictors that overlap."
             ),
         )
 
@@ -260,9 +270,11 @@ def _figure(story: Story, checks: Diagnostics) -> Iterator[Figure]:
         ),
     )
     caption = joined(
-        "If all is well, the misses form an even band (left) and follow the line (middle), and no "
-        "point lies far out at the right (right). There, size shows Cook’s distance and "
-        f"labels are {story.results.data.place} numbers.",
+        (
+            "If all is well, the misses form an even band (left) and follow the line (middle), "
+            "and no point has both high leverage and a large miss (right). There, size shows "
+            f"Cook’s distance and labels are {story.results.data.place} numbers."
+        ),
         sampled(story, checks.rows_plotted, ", plus the most extreme"),
     )
     alt = "Three plots of the residuals: against predictions, normal quantiles and leverage."
@@ -303,24 +315,23 @@ def _rows_table(story: Story, checks: Diagnostics) -> Iterator[Table]:
 
 
 def _collinearity_table(story: Story) -> Table:
+    measured = story.results.collinearity
+    curves = any(len(finding.terms) > 1 for finding in story.results.findings)
+    set_aside = listing(["interactions"] * story.has_interactions + ["powers"] * curves)
+    simple = not set_aside and all(row.df == 1 for row in measured)
     rows = tuple(
         Row(
             (
                 story.term_cell(row.term),
-                cells.whole(row.df),
-                cells.f(row.gvif),
+                *(() if simple else (cells.whole(row.df), cells.f(row.gvif))),
                 cells.f(row.vif),
                 cells.f(row.vif and row.vif**0.5),
             )
         )
-        for row in story.results.collinearity
+        for row in measured
     )
-    heads = (
-        cells.label_head("Term"),
-        *map(Head, ("df", "GVIF", "Inflation per df", "Interval widened by")),
-    )
-    curves = any(len(finding.terms) > 1 for finding in story.results.findings)
-    set_aside = listing(["interactions"] * story.has_interactions + ["powers"] * curves)
+    texts = ("Inflation (VIF)",) if simple else ("df", "GVIF", "Inflation per df")
+    heads = (cells.label_head("Term"), *map(Head, texts), Head("Interval widened by"))
     notes = (
         f"GVIF includes a term’s overlap with its own {set_aside}, which is harmless; "
         "the last two columns leave that out.",

@@ -19,7 +19,11 @@ _SINGULAR = {
     "people": "person",
     "percentage points": "percentage point",
 }
-_PLURALS = "units years months weeks days hours minutes seconds points pounds ounces miles metres meters dollars degrees tons grams litres rows"
+_PLURALS = (
+    *("units", "rows", "points", "degrees", "dollars", "pounds", "ounces", "grams", "tons"),
+    *("years", "months", "weeks", "days", "hours", "minutes", "seconds"),
+    *("miles", "metres", "meters", "litres", "liters"),
+)
 _SAYS_LITTLE = ("yes", "true", "false", "low", "high", "medium", "none", "other", "off")
 _FUNCTIONS = {
     "log": "log of {}",
@@ -47,7 +51,7 @@ def listing(items: Sequence[str], most: int = 0, joint: str = "and") -> str:
 def capital(text: str) -> str:
     """For the start of a sentence. A name such as "pH" or "x1" is left as it is."""
     ordinary = re.match(
-        r"(?:[a-z][a-z'’-]{2,}|a|an|at|in|it|no|of|on|so|by)(?![\w.(])|[a-z]{3,}\.$", text
+        r"(?:[a-z][a-z'’-]{2,}|at|in|it|no|of|on|so|by)(?![\w.(])|[a-z]{3,}\.$", text
     )
     return text[0].upper() + text[1:] if ordinary else text
 
@@ -57,7 +61,7 @@ def plural(count: int, one: str, many: str | None = None) -> str:
 
 
 def _singular(unit: str) -> str:
-    return _SINGULAR.get(unit, unit[:-1] if unit in _PLURALS.split() else unit)
+    return _SINGULAR.get(unit, unit[:-1] if unit in _PLURALS else unit)
 
 
 class Words:
@@ -144,8 +148,15 @@ class Words:
             return self.level(name, value)
         if re.fullmatch(r"[-+]?[\d.]+", value):
             return f"{self.label(name)} {self.amount(name, value)}"
-        speaks = len(value) > 2 and value.lower() not in _SAYS_LITTLE
+        levels = self.columns[name].levels if name in self.columns else (value,)
+        speaks = all(len(level) > 2 and level.lower() not in _SAYS_LITTLE for level in levels)
         return f"“{value}”" if speaks else f"{self.label(name)} “{value}”"
+
+    def sizes(self, first: int, second: int) -> str:
+        """The sizes of two groups."""
+        if first == second:
+            return f"{self.rows(first)} each"
+        return f"{numbers.count(first)} and {numbers.count(second)} {self.noun}"
 
     def rows(self, count: int) -> str:
         noun = _singular(self.noun) if count == 1 else self.noun
