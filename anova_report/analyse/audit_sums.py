@@ -105,9 +105,16 @@ class Vectors:
         self.spread = float(self.predicted @ self.predicted)
         rounding = ROUNDING * (abs((self.centre + self.mean) * root) + fitted * size)
         self.constant = sqrt(self.spread) <= rounding
-        # The slope less 1, which keeps its digits when the slope is near 1.
-        self.excess = 0.0 if self.constant else float(self.errors @ self.predicted) / self.spread
-        self.ss_corrected = float(np.sum((self.errors - self.excess * self.predicted) ** 2))
+        # The slope less 1 is found on its own, so that neither loses digits to the other.
+        self.slope, left_of_actual = self._regress(self.actual)
+        self.excess, left_of_errors = self._regress(self.errors)
+        shorter = self.constant or np.linalg.norm(self.errors) < size
+        self.ss_corrected = left_of_errors if shorter else left_of_actual
+
+    def _regress(self, values: Floats) -> tuple[float, float]:
+        """The slope on the predictions, and the sum of squares that it leaves."""
+        slope = 0.0 if self.constant else float(values @ self.predicted) / self.spread
+        return slope, float(np.sum((values - slope * self.predicted) ** 2))
 
     def classical(self) -> Uncertainty:
         def error(sum_sq: float, df: int, size: float) -> tuple[float | None, int]:
@@ -127,8 +134,10 @@ def audited(vectors: Vectors, uncertainty: Uncertainty, points: Points) -> Audit
     residual = float(vectors.errors @ vectors.errors) + offset
     gap, negligible = model + residual - total, IDENTITY_TOLERANCE * total
     shift, scale = 2 * offset, -2 * float(vectors.errors @ vectors.predicted) + 0.0
-    mean_error = _estimate(vectors.mean_error, 0, *uncertainty.mean_error)
-    slope = Estimate() if vectors.constant else _estimate(vectors.excess, 1, *uncertainty.slope)
+    mean_error = _estimate(vectors.mean_error, vectors.mean_error, *uncertainty.mean_error)
+    slope = Estimate()
+    if not vectors.constant:
+        slope = _estimate(vectors.slope, vectors.excess, *uncertainty.slope)
     return Audited(
         predicted=vectors.prediction.name,
         kind=vectors.prediction.kind,
@@ -157,9 +166,8 @@ def audited(vectors: Vectors, uncertainty: Uncertainty, points: Points) -> Audit
     )
 
 
-def _estimate(distance: float, ideal: float, error: float | None, df: int) -> Estimate:
-    """The value `ideal + distance`, tested against the ideal."""
-    value = ideal + distance
+def _estimate(value: float, distance: float, error: float | None, df: int) -> Estimate:
+    """A value, tested by its distance from the ideal."""
     if error is None:
         return Estimate(value)
     margin = -float(special.stdtrit(df, ALPHA / 2)) * error

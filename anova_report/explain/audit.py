@@ -77,7 +77,7 @@ def _appendix(wording: Wording, options: Options) -> Section:
     conventions = joined(
         "All predictions are judged on the same rows. A cause is named only where the 95% "
         "interval of the mean error excludes 0, or that of the slope excludes 1.",
-        "Ridge minimises SSE + λ‖b‖² on columns scaled to variance 1." * bool(record.formula),
+        "Ridge minimises SSE + λ‖b‖² on columns scaled to unit variance." * bool(record.formula),
         "Weights are taken as precisions, not as counts of rows." * bool(options.weights),
         "Points are withheld." * options.private,
     )

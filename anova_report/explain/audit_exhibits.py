@@ -34,8 +34,8 @@ def sums_table(wording: Wording) -> Table:
     ]
     weighted = any(column.role == "weights" for column in wording.record.columns)
     note = (
-        "With actual values y, predictions p and errors e = y − p: SST = Σ(y − ȳ)², "
-        "SSR = Σ(p − ȳ)² and SSE = Σe². The shift part is 2n·ē² and the scale part "
+        "With actual values y, predictions p and errors e = y − p: SST = Σ(y − mean y)², "
+        "SSR = Σ(p − mean y)² and SSE = Σe². The shift part is 2n(mean e)² and the scale part "
         "−2Σe(p − mean p). The identity holds when the gap is within 10⁻⁹ of SST."
         + (" Sums and means are weighted, and n is the total weight." if weighted else "")
     )
@@ -163,7 +163,7 @@ def _panel(wording: Wording, row: Audited, colour: int) -> Panel:
     if row.slope.estimate is not None:
         trend = wording.record.response.mean + row.slope.estimate * (ends - row.predicted_mean)
         lines.append(Line(tuple(ends), tuple(trend)))
-    name, words = wording.record.outcome.text, wording.words
+    name, words = wording.outcome_key, wording.words
     axes = words.axis(name, "predicted"), words.axis(name, f"actual {wording.outcome}")
     return Panel(wording.title(row), *axes, colour, x, y, tuple(lines))
 

@@ -109,7 +109,7 @@ def which_to_quote(wording: Wording) -> Paragraph:
     )
     if not differing:
         same = "Its rivals, SSR/SST and the squared correlation, give no other figure here."
-        return Paragraph(f"{advice} {same}", "What to quote.")
+        return Paragraph(f"{advice} {same}", "What to quote.", "finding")
     row = max(differing, key=lambda row: abs(row.gap_share))
     rivals = f"SSR/SST gives {spoken(row.model_share)}"
     if row.squared_correlation is not None:
@@ -117,6 +117,7 @@ def which_to_quote(wording: Wording) -> Paragraph:
     return Paragraph(
         f"{advice} For {wording.quoted(row)} it is {spoken(row.r_squared)}, while {rivals}.",
         "What to quote.",
+        "finding",
     )
 
 

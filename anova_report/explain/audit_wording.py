@@ -43,6 +43,12 @@ class Wording:
     def outcome(self) -> str:
         return self.words.part(self.record.outcome)
 
+    @property
+    def outcome_key(self) -> str:
+        """The name under which the outcome's unit is kept."""
+        part = self.record.outcome
+        return part.columns[0] if part.function == "column" else part.text
+
     def name(self, row: Audited) -> str:
         return self.words.label(row.predicted) if row.kind == "column" else row.predicted
 
@@ -58,7 +64,7 @@ class Wording:
 
     def amount(self, text: str) -> str:
         """A difference in the outcome, with its unit."""
-        return self.words.amount(self.record.outcome.text, text, difference=True)
+        return self.words.amount(self.outcome_key, text, difference=True)
 
     @cached_property
     def _sums(self) -> Scale:

@@ -6,9 +6,11 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import ExitStack, contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from importlib import import_module
 from importlib.metadata import PackageNotFoundError, version
+from importlib.util import find_spec
 from typing import Any, TypeVar
 
 from anova_report import __version__
@@ -116,30 +118,36 @@ def _perform(task: _Sealed) -> object:
 
 @contextmanager
 def connect(address: str) -> Iterator[Cluster]:
-    try:
-        from distributed import Client
-        from distributed.versions import VersionMismatchWarning
-    except ImportError as error:
-        raise InputError(
-            '--scheduler needs the "cluster" extra: pip install "dask[distributed]"'
-        ) from error
-    with ExitStack() as stack:
-        stack.enter_context(_quiet())
-        try:
-            with warnings.catch_warnings():
-                # It also objects to libraries that no task uses.
-                warnings.simplefilter("ignore", VersionMismatchWarning)
-                client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
-        except (OSError, ValueError, TypeError) as error:
-            raise InputError(
-                f"No Dask scheduler answers at {address}. Check the address, "
-                "or leave out --scheduler to run on this machine."
-            ) from error
-        stack.callback(client.close)
+    if not find_spec("distributed"):
+        raise InputError('--scheduler needs the "cluster" extra: pip install "dask[distributed]"')
+    # Dask sets up its logging on import, which must come before that is turned off.
+    distributed = import_module("distributed")
+    with _quiet(), closing(_client(distributed, address)) as client:
         cluster = Cluster(client, address)
         cluster.require_workers(InputError)
         cluster.require_package()
         yield cluster
+
+
+def _client(distributed: Any, address: str) -> Any:
+    """The address is checked first: given one that it cannot use, a client hangs and complains."""
+    secure = address.startswith(("tls:", "wss:"))
+    try:
+        distributed.comm.resolve_address(address)
+        if secure and not distributed.Security().get_connection_args("client")["ssl_context"]:
+            raise InputError(
+                f"{address} needs certificates. Name them in Dask's configuration, "
+                "under distributed.comm.tls."
+            )
+        with warnings.catch_warnings():
+            # It also objects to libraries that no task uses.
+            warnings.simplefilter("ignore", distributed.versions.VersionMismatchWarning)
+            return distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"No Dask scheduler answers at {address}. Check the address, "
+            "or leave out --scheduler to run on this machine."
+        ) from error
 
 
 @contextmanager

@@ -186,6 +186,12 @@ def test_a_mean_far_from_zero_costs_no_digits(table):
     assert fits[1][2].gap == approx(fits[0][2].gap, rel=1e-6)
 
 
+def test_predictions_on_a_vast_scale_keep_the_digits_of_their_slope(table):
+    plain, vast = (only(actual=table.y, predicted=k * table.guess) for k in (1, 1e20))
+    assert 1e20 * vast.slope.low == approx(plain.slope.low)
+    assert vast.correction.ss_residual == approx(plain.correction.ss_residual)
+
+
 def test_all_columns_use_the_same_rows(table):
     table.loc[3, "y"] = table.loc[5, "guess"] = np.nan
     table.loc[7, "w"] = 0

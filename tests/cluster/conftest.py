@@ -13,6 +13,8 @@ import pytest
 from distributed import Client
 
 _LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+# A scheduler would otherwise call a dead worker for 30 seconds.
+_IMPATIENT = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "3s"}
 
 
 class Processes:
@@ -33,7 +35,7 @@ class Processes:
         return subprocess.Popen(
             [sys.executable, "-m", "dask", *map(str, words), *_LOOPBACK],
             cwd=self.folder,
-            env=os.environ | {"DASK_TEMPORARY_DIRECTORY": str(self.folder)},
+            env=os.environ | _IMPATIENT | {"DASK_TEMPORARY_DIRECTORY": str(self.folder)},
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
         )

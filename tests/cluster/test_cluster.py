@@ -3,8 +3,6 @@
 import json
 import pickle
 import socket
-import subprocess
-import sys
 import time
 
 import numpy as np
@@ -14,6 +12,7 @@ import pytest
 from anova_report import AnovaReportError, InputError, analyze, audit
 from anova_report.fit import cluster as dask
 from anova_report.fit.driver import Driver
+from anova_report.run.cli import main
 
 FORMULA = "y ~ x * group + z"
 
@@ -33,9 +32,10 @@ def assert_same(remote, local):
     }
 
 
-def command(*words):
-    line = [sys.executable, "-m", "anova_report", *map(str, words)]
-    return subprocess.run(line, capture_output=True, text=True, timeout=120)
+@pytest.fixture
+def command(capfd):
+    """Runs the command line, and gives its exit status and standard error."""
+    return lambda *words: (main([str(word) for word in words]), capfd.readouterr().err)
 
 
 @pytest.mark.parametrize(
@@ -68,16 +68,16 @@ def test_a_large_table_in_memory_is_sent_without_a_warning(cluster):
     assert_same(remote, audit(table, **settings).results)
 
 
-def test_reports_by_group_are_made_on_the_workers_in_silence(cluster, partitions, tmp_path):
-    outputs = [word for s in ("json", "pdf") for word in ("-o", tmp_path / f"{{group}}.{s}")]
+def test_reports_by_group_are_made_in_silence(command, cluster, partitions, tmp_path):
+    outputs = [word for s in ("json", "html") for word in ("-o", tmp_path / f"{{group}}.{s}")]
     done = command(
         "build", partitions, "y ~ x + z", "--by", "site", *outputs, "--scheduler", cluster.address
     )
-    assert (done.returncode, done.stderr) == (0, "")
+    assert done == (0, "")
     for site in ("north", "south"):
         local = analyze(partitions, "y ~ x + z", where=f"site == '{site}'").results
         assert_same(json.loads((tmp_path / f"{site}.json").read_text())["type1"], local["type1"])
-        assert (tmp_path / f"{site}.pdf").read_bytes().startswith(b"%PDF")
+        assert f"site: {site}" in (tmp_path / f"{site}.html").read_text()
 
 
 def test_what_workers_return_does_not_grow_with_the_rows(cluster, tmp_path, monkeypatch):
@@ -104,14 +104,23 @@ def test_a_worker_with_another_version_is_refused(cluster, monkeypatch):
         pass
 
 
-def test_an_unreachable_scheduler_gives_one_message_within_seconds(partitions):
+@pytest.mark.parametrize(
+    ("scheme", "message"),
+    [("tcp", "No Dask scheduler answers"), ("tpc", "Check the address"), ("tls", "certificates")],
+)
+def test_an_unreachable_scheduler_gives_one_message(
+    command, partitions, monkeypatch, scheme, message
+):
+    monkeypatch.setattr(dask, "CONNECT_SECONDS", 0.5)
+    started = time.monotonic()
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
-        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
-        done = command("build", partitions, FORMULA, "--scheduler", address)
-    assert done.returncode == 2
-    assert len(done.stderr.splitlines()) == 1
-    assert f"No Dask scheduler answers at {address}" in done.stderr
+        address = f"{scheme}://127.0.0.1:{closed.getsockname()[1]}"
+        status, said = command("build", partitions, FORMULA, "--scheduler", address)
+    assert time.monotonic() - started < 15, "Dask's own limit is 30 seconds"
+    assert status == 2
+    assert len(said.splitlines()) == 1
+    assert address in said and message in said
 
 
 def test_a_worker_killed_in_mid_run_changes_nothing(doomed, partitions, monkeypatch, capfd):
