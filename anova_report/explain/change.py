@@ -1,7 +1,5 @@
 """What page 1 says of the comparison with an earlier run."""
 
-from pathlib import Path
-
 from anova_report.analyse.analysis import Analysis
 from anova_report.analyse.change import Difference, Split
 from anova_report.explain import numbers
@@ -18,9 +16,7 @@ def change_findings(story: Story, analysis: Analysis) -> list[Paragraph]:
     if not analysis.options.compare:
         return []
     if analysis.change is None:
-        name = Path(analysis.options.compare).name
-        text = f"There is no earlier run to compare with: {name} had not been written."
-        return [Paragraph(text, role="small")]
+        return [Paragraph("No earlier results were found to compare with.", role="small")]
     said = ChangeWords(analysis, analysis.change, story)
     if analysis.change.reason:
         return [Paragraph(_reason(said), f"No comparison with {said.earlier}.", "alert")]

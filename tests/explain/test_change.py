@@ -121,9 +121,7 @@ def test_nothing_is_called_noise_or_not_when_nothing_is_tested(document):
 
 def test_a_first_run_says_that_there_is_nothing_to_compare(tmp_path):
     report = Report(analyze(BASE, "y ~ x", compare=tmp_path / "none.json")).document
-    assert (
-        lead(report) == "There is no earlier run to compare with: none.json had not been written."
-    )
+    assert lead(report) == "No earlier results were found to compare with."
     assert report.results["change"] is None
 
 
