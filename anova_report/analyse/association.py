@@ -77,13 +77,17 @@ def left_of(models: Models, terms: Terms, after: Terms) -> Floats:
 def _strength(
     models: Models, pair: tuple[Terms, Terms], after: Terms, measure: Measure
 ) -> float | None:
-    cosines = left_of(models, pair[0], after).T @ left_of(models, pair[1], after)
-    if not cosines.size:
+    ranks = [models.gain(terms, after).df for terms in pair]
+    if not min(ranks):
         return None
     if measure == "r":
-        return float(np.clip(cosines[0, 0], -1, 1))
+        first, second = (left_of(models, terms, after)[:, 0] for terms in pair)
+        return float(np.clip(first @ second, -1, 1))
+    # What is left of one is at right angles to `after`, so the other's whole model will serve.
+    narrow, wide = pair if ranks[0] <= ranks[1] else pair[::-1]
+    cosines = models.coded.basis(after | wide).vectors.T @ left_of(models, narrow, after)
     if measure == "v":
-        return min(1.0, sqrt(float(np.sum(cosines**2)) / min(cosines.shape)))
+        return min(1.0, sqrt(float(np.sum(cosines**2)) / min(ranks)))
     return min(1.0, float(np.linalg.norm(cosines, 2)))
 
 

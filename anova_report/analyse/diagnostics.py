@@ -131,7 +131,7 @@ def diagnose(
 
 
 def _spread(sample: Measured) -> Check:
-    """Koenker's Breusch–Pagan test. The size compares the thirds of rows that it ranks apart."""
+    """Glejser's test. The size compares the thirds of rows that the same columns rank apart."""
     from statsmodels.stats.diagnostic import het_breuschpagan
 
     squares, fitted = sample.standardised**2, sample.seen.fitted
@@ -142,7 +142,8 @@ def _spread(sample: Measured) -> Check:
     basis = basis_of(columns, beyond=constant)
     if not 0 < basis.shape[1] < len(squares) - 2 or np.ptp(squares) < 1e-9:
         return Check(1.0, 1.0, False)
-    p_value = het_breuschpagan(sample.standardised, np.hstack([constant, basis]))[1]
+    # statsmodels squares what it is given. Absolute residuals show a change sooner than squares.
+    p_value = het_breuschpagan(squares**0.25, np.hstack([constant, basis]))[3]
     expected = np.round(basis @ (basis.T @ squares), 9)
     low, high = np.quantile(expected, [1 / 3, 2 / 3])
     if low == high:
@@ -194,13 +195,14 @@ def _dependence(models: Models, residuals: Residuals) -> Check:
 
 
 def _influence(models: Models, outer: Measured) -> tuple[tuple[Influence, ...], Encoded]:
-    """A row counts if its Cook's distance passes 1, or it is an outlier that carries weight."""
+    """A row counts if it is an outlier that carries weight, or stands apart and moves the fit."""
     df, squares = models.full.df_residual, outer.standardised**2
     studentised = outer.standardised * np.sqrt((df - 1) / np.maximum(df - squares, 1e-12))
     chance = 2 * special.stdtr(df - 1, -np.abs(studentised))
     outlier = chance * models.survey.used < BEYOND_CHANCE
     weighty = (outer.cooks >= 0.25) | (squares / df >= 0.05)
-    counts = (outlier & weighty) | ((outer.cooks >= 1) & (chance < 2 * BEYOND_CHANCE))
+    remote = outer.seen.leverage >= max(0.5, 3 * models.full.rank / models.survey.used)
+    counts = (outlier & weighty) | ((outer.cooks >= 1) & (remote | (chance < 2 * BEYOND_CHANCE)))
     order = np.lexsort((-outer.cooks, ~counts))
     chosen = order[: min(int(counts.sum()), _MOST_INFLUENTIAL, df - 2)]
     residuals = outer.seen.errors / np.sqrt(outer.rows.weights)

@@ -1,6 +1,6 @@
 """The order in which an analysis is made. No arithmetic happens here."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -23,7 +23,7 @@ from anova_report.analyse.inference import Inference
 from anova_report.analyse.overlap import overlap, smaller_models
 from anova_report.analyse.profiles import Profiles
 from anova_report.analyse.results import Errors, Origin, Results
-from anova_report.analyse.sensitivity import Sensitivity, retest
+from anova_report.analyse.sensitivity import Remedy, Sensitivity, retest
 from anova_report.analyse.shares import Orders, over_orders
 from anova_report.analyse.terms import term_use
 from anova_report.analyse.variables import describe_variables, subjects
@@ -44,12 +44,12 @@ _ROWS_A_STRETCH = 4
 
 @dataclass(frozen=True)
 class _LastPass:
-    """`remedies` are the inferences that would stand if an assumption failed."""
+    """`remedies` give the covariances that would stand if an assumption failed."""
 
     residuals: Residuals
     model: Whitened
     inference: Inference
-    remedies: dict[str, Inference]
+    remedies: dict[str, Callable[[], Floats]]
 
 
 @dataclass(frozen=True)
@@ -195,11 +195,9 @@ class Pipeline:
             self.driver,
             self.options.seed,
         )
-        remedies = {
-            kind: Inference(models, {models.all: each}, STRETCHES if kind == "stretches" else None)
-            for kind, each in zip(spare, covariances[len(wanted) :], strict=True)
-        }
-        inference = Inference(models, dict(zip(wanted, covariances, strict=False)), clusters)
+        remedies = dict(zip(spare, covariances[len(wanted) :], strict=True))
+        in_force = {terms: each() for terms, each in zip(wanted, covariances, strict=False)}
+        inference = Inference(models, in_force, clusters)
         return _LastPass(residuals, model, inference, remedies)
 
     def _errors(self) -> Errors:
@@ -244,10 +242,14 @@ class Pipeline:
         self, findings: dict[str, Finding], checks: Diagnostics, influential: Encoded
     ) -> Iterator[Sensitivity]:
         remedies, effects = self.last_pass.remedies, self.effects
-        if checks.spread.failed and "hc3" in remedies:
-            yield retest("hc3", findings, replace(effects, inference=remedies["hc3"]))
-        if checks.dependence.failed and "stretches" in remedies:
-            yield retest("stretches", findings, replace(effects, inference=remedies["stretches"]))
+        tried: list[tuple[Remedy, bool, int | None]] = [
+            ("hc3", checks.spread.failed, None),
+            ("stretches", checks.dependence.failed, STRETCHES),
+        ]
+        for remedy, failed, clusters in tried:
+            if failed and remedy in remedies:
+                robust = Inference(self.models, {self.models.all: remedies[remedy]()}, clusters)
+                yield retest(remedy, findings, replace(effects, inference=robust))
         if len(influential):
             models = without(self.models, self.last_pass.model, influential)
             inference = self._inspect(models, [], []).inference if self.kind else Inference(models)

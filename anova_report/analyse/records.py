@@ -1,7 +1,7 @@
 """What all records share: estimates, tests, the way to JSON, and withholding."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, is_dataclass, replace
+from functools import cache
 from math import isfinite
 from typing import Any, TypeVar
 
@@ -56,21 +56,29 @@ class Test:
 
 def plain(value: Any) -> Any:
     """A record as strict JSON data. A field called `value` or `test` merges into its row."""
-    if is_dataclass(value):
-        row: dict[str, Any] = {}
-        for each in fields(value):
-            if each.metadata.get("stored", True):
-                inner = plain(getattr(value, each.name))
-                merges = each.name in ("value", "test") and isinstance(inner, dict)
-                row |= inner if merges else {each.name: inner}
-        return row
-    if isinstance(value, Mapping):
-        return {key: plain(inner) for key, inner in value.items()}
+    if isinstance(value, float):
+        return float(value) if isfinite(value) else None
+    if value is None or isinstance(value, str | int):
+        return value
     if isinstance(value, tuple | list):
         return [plain(inner) for inner in value]
     if isinstance(value, np.generic):
         return plain(value.item())
-    return None if isinstance(value, float) and not isfinite(value) else value
+    if not is_dataclass(value):
+        return {key: plain(inner) for key, inner in value.items()}
+    row: dict[str, Any] = {}
+    for name in _stored_fields(type(value)):
+        inner = plain(getattr(value, name))
+        if name in ("value", "test") and isinstance(inner, dict):
+            row.update(inner)
+        else:
+            row[name] = inner
+    return row
+
+
+@cache
+def _stored_fields(record: Any) -> list[str]:
+    return [each.name for each in fields(record) if each.metadata.get("stored", True)]
 
 
 def withhold(value: Record) -> Record:

@@ -5,15 +5,10 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from math import log, pi
 
-import numpy as np
-
 from anova_report.analyse.inference import Inference
 from anova_report.analyse.records import Test
-from anova_report.design.coding import centrable
-from anova_report.design.expressions import Floats
-from anova_report.design.formula import Part
-from anova_report.fit.linear import ALIASED, independent, lengths, remainder
 from anova_report.fit.models import NO_TERMS, Comparison, Models, Terms
+from anova_report.fit.type3 import type3_comparison
 
 _EVERY_SUBSET_UP_TO = 3
 
@@ -134,7 +129,8 @@ def type2(inference: Inference) -> tuple[TermTest, ...]:
 
 
 def type3(inference: Inference) -> tuple[TermTest, ...]:
-    return _rows(inference, [_type3(inference.models, i) for i in sorted(inference.models.all)])
+    models = inference.models
+    return _rows(inference, [type3_comparison(models, i) for i in sorted(models.all)])
 
 
 def first_in(models: Models, terms: Terms) -> Comparison:
@@ -151,54 +147,3 @@ def _rows(inference: Inference, comparisons: list[Comparison]) -> tuple[TermTest
         TermTest(term.name, inference.test(comparison), models.names(comparison.smaller))
         for term, comparison in zip(models.terms, comparisons, strict=True)
     )
-
-
-def _type3(models: Models, tested: int) -> Comparison:
-    """SAS's Type III by LaMotte's formula: the full model's gain over [X0, X2 X2' N]."""
-    others = models.all - {tested}
-    if models.apart_from(frozenset({tested})) == others:
-        return models.compare(others, models.all)
-    block = models.layout.roles.block_of(models.terms[tested])
-    blocks = {i: models.layout.roles.block_of(models.terms[i]) for i in others}
-    containing = [
-        i
-        for i in sorted(others)
-        if blocks[i].numbers == block.numbers and set(blocks[i].factors) > set(block.factors)
-    ]
-    rest = others - set(containing)
-    reduced = _plain_basis(models, rest)
-    if containing:
-        within = _plain_basis(models, rest | {tested})
-        x2 = _containing_columns(models, containing, rest | {tested})
-        # Nothing else is left of the full model, so its basis less `within` is what X2 adds.
-        spare = remainder(within, models.full.basis.vectors)
-        added = np.linalg.svd(spare, full_matrices=False)[0][
-            :, : models.full.rank - within.shape[1]
-        ]
-        equal_weighted = _containing_columns(models, containing, rest) @ (x2.T @ added)
-        reduced = np.hstack([reduced, np.linalg.qr(remainder(reduced, equal_weighted))[0]])
-    return models.compare(others, models.all, reduced)
-
-
-def _containing_columns(models: Models, containing: list[int], others: Terms) -> Floats:
-    """X2, up to what the other terms span."""
-    terms = [models.terms[i] for i in containing]
-    present = {models.terms[i].key for i in others}
-    choices = [centrable(models.layout.roles, term, present) for term in terms]
-    centred = choices[0] if len(set(choices)) == 1 else ()
-    return np.hstack([models.plain_columns(term, centred) for term in terms])
-
-
-def _plain_basis(models: Models, terms: Terms) -> Floats:
-    """The span of terms that need not come with those inside them, so zero keeps its meaning."""
-    constant = models.has_constant
-    pieces, floors = [models.factor[:, : int(constant)]], [np.zeros(int(constant))]
-    present = {frozenset[Part]()} if constant else set()
-    for i in sorted(terms):
-        term = models.terms[i]
-        pieces.append(models.plain_columns(term, centrable(models.layout.roles, term, present)))
-        own = models.coded.tolerances[models.coded.owners == i].min(initial=np.inf)
-        floor = np.maximum(own if np.isfinite(own) else 0, ALIASED * lengths(pieces[-1]))
-        floors.append(floor)
-        present.add(term.key)
-    return independent(np.hstack(pieces), np.concatenate(floors)).vectors

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy import sparse
@@ -32,6 +32,7 @@ NO_TERMS: Terms = frozenset()
 # is wider or nearer to singular than this is solved directly from the same triangle.
 _STATSMODELS_WIDTH = 200
 _STATSMODELS_CONDITION = 1e6
+_REMEMBERED_NUMBERS = 25_000_000
 
 
 @dataclass(frozen=True)
@@ -113,11 +114,15 @@ class Coded:
         rounding[:-1] = np.maximum(rounding[:-1], models.uncancelled(self.coding))
         tolerances = alias_tolerances(everything, ROUNDING * rounding)
         self.tolerances, self.response_tolerance = tolerances[:-1], float(tolerances[-1])
+        self._remembered = lru_cache(_REMEMBERED_NUMBERS // everything.size + 1)(self._basis)
 
     def of(self, terms: Iterable[int]) -> Integers:
         return np.flatnonzero(np.isin(self.owners, [-1, *terms]))
 
     def basis(self, terms: Iterable[int]) -> Basis:
+        return self._remembered(frozenset(terms))
+
+    def _basis(self, terms: Terms) -> Basis:
         which = self.of(terms)
         return independent(self.matrix[:, which], self.tolerances[which])
 

@@ -1,21 +1,20 @@
 """From a source to its models: survey the rows, lay out the columns, fold."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from anova_report.design.formula import Formula, Part, resolve
-from anova_report.design.layout import Cells, Layout, Roles
+from anova_report.design.formula import Formula, Part
+from anova_report.design.layout import Layout, Roles
 from anova_report.design.rows import Selection
-from anova_report.errors import InputError, suggestion
+from anova_report.errors import InputError
 from anova_report.fit.driver import Driver
 from anova_report.fit.folding import fold
 from anova_report.fit.learning import Learner
+from anova_report.fit.levels import coded_cells, ordered_levels, reference_levels
 from anova_report.fit.models import Models
-from anova_report.fit.survey import MAX_COLUMNS, Survey, Surveyor, Tally
+from anova_report.fit.survey import MAX_COLUMNS, Survey, Surveyor
 from anova_report.options import Options
-from anova_report.read.groups import natural_order
 from anova_report.read.source import Source
 
 
@@ -30,9 +29,10 @@ def prepare(source: Source, formula: Formula, options: Options, driver: Driver) 
     learner = Learner(driver, source.partitions, selection)
     survey = _survey(source, roles, learner, options.cluster)
     _require_variation(survey, formula.response)
-    levels = _levels(source, roles, survey, options)
+    levels = ordered_levels(source, roles, survey, options)
     cells = {
-        factors: _cells(t, [levels[f] for f in factors]) for factors, t in survey.tallies.items()
+        factors: coded_cells(t, [levels[f] for f in factors])
+        for factors, t in survey.tallies.items()
     }
     layout = Layout(
         roles,
@@ -47,7 +47,7 @@ def prepare(source: Source, formula: Formula, options: Options, driver: Driver) 
         max(sorted(cells), key=lambda factors: (len(cells[factors]), len(factors))),
     )
     _limit_columns(layout)
-    references = _references(levels, formula, options.reference)
+    references = reference_levels(levels, formula, options.reference)
     return Models(layout, survey, fold(layout, source.partitions, driver), references)
 
 
@@ -103,65 +103,6 @@ def _limit_columns(layout: Layout) -> None:
             f'is {MAX_COLUMNS:,}. "{widest}" takes {widths[widest]:,} of them. If it holds an '
             "ID, take it out of the formula; otherwise merge levels or drop interactions."
         )
-
-
-def _levels(
-    source: Source, roles: Roles, survey: Survey, options: Options
-) -> dict[str, tuple[str, ...]]:
-    """Observed levels: in the user's order, else the source's, else natural order."""
-    levels = {}
-    for name in roles.factors:
-        seen = sorted((level for (level,) in survey.tallies[name,]), key=natural_order)
-        declared = [
-            level for level in source.columns[name].levels if (level,) in survey.tallies[name,]
-        ]
-        levels[name] = tuple(dict.fromkeys([*declared, *seen]))
-    for given, wanted in options.levels.items():
-        name = _factor(given, levels, roles.formula, "--levels")
-        for level in wanted:
-            _position(level, name, levels[name], "--levels")
-        levels[name] = tuple(dict.fromkeys([*wanted, *levels[name]]))
-    return levels
-
-
-def _references(
-    levels: Mapping[str, tuple[str, ...]], formula: Formula, chosen: Mapping[str, str]
-) -> dict[str, int]:
-    references = dict.fromkeys(levels, 0)
-    for given, level in chosen.items():
-        name = _factor(given, levels, formula, "--reference")
-        references[name] = _position(level, name, levels[name], "--reference")
-    return references
-
-
-def _factor(given: str, levels: Mapping[str, object], formula: Formula, option: str) -> str:
-    name = resolve(given, formula.names)
-    if name in levels:
-        return name
-    if name in formula.columns:
-        raise InputError(f'{option} names "{name}", which is a number. Add --factor {name}.')
-    offer = suggestion(given, levels, "factors") if levels else "It has no factors."
-    raise InputError(f'{option} names "{given}", which is not a factor of the model. {offer}')
-
-
-def _position(level: str, name: str, levels: Sequence[str], option: str) -> int:
-    if level not in levels:
-        offer = suggestion(level, levels, "levels")
-        raise InputError(f'{option}: no usable row has "{level}" for "{name}". {offer}')
-    return levels.index(level)
-
-
-def _cells(tally: Tally, levels: Sequence[tuple[str, ...]]) -> Cells:
-    positions = [{level: code for code, level in enumerate(each)} for each in levels]
-    coded = sorted(
-        (tuple(known[level] for known, level in zip(positions, cell, strict=True)), size)
-        for cell, size in tally.items()
-    )
-    return Cells(
-        np.array([cell for cell, _ in coded], dtype=np.int64).reshape(len(coded), len(levels)),
-        np.array([count for _, (count, _) in coded]),
-        np.array([weight for _, (_, weight) in coded]),
-    )
 
 
 def _require_variation(survey: Survey, response: Part) -> None:

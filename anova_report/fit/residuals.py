@@ -1,7 +1,8 @@
 """The third pass: all that needs each row's residual, in bounded memory."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -124,8 +125,8 @@ def inspect(
     partitions: Sequence[Partition],
     driver: Driver,
     seed: int,
-) -> tuple[Residuals, Whitened, list[Floats]]:
-    """Also gives the full model's row geometry, and a covariance for each fit and kind asked."""
+) -> tuple[Residuals, Whitened, list[Callable[[], Floats]]]:
+    """Also gives the full model's row geometry, and the way to each covariance asked for."""
     whitened = {fit: Whitened.of(models, fit) for fit in {models.full, *(f for f, _ in requests)}}
     sandwiches = tuple(
         Sandwich.of(models.survey, whitened[fit], kind, cluster) for fit, kind in requests
@@ -136,4 +137,4 @@ def inspect(
     inspector = _Inspector(models.layout, full, sandwiches, mean, models.survey.used, seed)
     residuals = driver.reduce(inspector.pieces, Residuals.__add__, partitions)
     pairs = zip(sandwiches, residuals.scores, strict=True)
-    return residuals, full, [sandwich.covariance(scores) for sandwich, scores in pairs]
+    return residuals, full, [partial(sandwich.covariance, scores) for sandwich, scores in pairs]

@@ -45,6 +45,24 @@ def test_a_slope_moves_by_what_the_others_carry(options):
         assert move.raw.estimate == close(move.adjusted.estimate + carried)
 
 
+@pytest.mark.parametrize("options", ERRORS[1:], ids=str)
+def test_robust_errors_change_the_tests_and_no_sum(options):
+    record = analysed("y ~ x + z + g", **options).record
+    classical = analysed("y ~ x + z + g", weights=options.get("weights")).record
+    assert record.overall.f_value == close(fitted("xzg", **options).fvalue)
+    assert [row.test.f_value for row in record.type1] == [None] * 3
+    assert [row.test.sum_sq for row in record.type2] == [r.test.sum_sq for r in classical.type2]
+
+
+@pytest.mark.parametrize("options", ERRORS, ids=str)
+def test_an_interaction_with_an_empty_cell_is_tested_on_what_is_left(options):
+    """car gives no robust test for such a model."""
+    analysis = analysed("y ~ g * e + x", **options)
+    fit, test = analysis.fit(), analysis.record.type3[-1].test
+    own = fit.params.index.str.contains(":")
+    assert (test.df, test.f_value) == close((3, fit.f_test(np.eye(len(own))[own]).fvalue))
+
+
 def test_what_a_number_carries_is_its_slope_times_its_regression_on_the_subject():
     move = analysed("y ~ x + z + g").record.overlap.moves[0]
     carried, frame = move.carried[0], study()

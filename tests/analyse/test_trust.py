@@ -119,6 +119,14 @@ def test_a_finding_that_rests_on_one_row_is_refitted_without_it(options):
     assert effect.value.estimate == close(fit.params["x"] * effect.change.size)
 
 
+def test_a_remote_row_counts_even_where_the_line_bends_to_meet_it():
+    frame = clean(30).assign(y=lambda f: f.noise - np.polyfit(f.x, f.noise, 1)[0] * (f.x - 40))
+    frame.loc[9, ["x", "y"]] = 200, 5
+    record, changed = remedied(frame, "y ~ x", "without influential rows")
+    assert abs(record.diagnostics.most_influential[0].studentised) < 2.5
+    assert record.findings[0].test.clear and not changed["x"].clear
+
+
 def test_a_finding_that_rests_on_equal_spread_is_retested_with_hc3():
     frame = clean(200).assign(small=lambda f: f.index % 10 == 0)
     frame["y"] = frame.noise * np.where(frame.small, 6, 1)

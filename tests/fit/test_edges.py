@@ -68,10 +68,12 @@ def test_timestamps_lose_no_digits_in_products(formula):
 
 
 @pytest.mark.parametrize("scale", [1e-9, 1e12])
-def test_the_outcomes_units_change_no_test(scale):
-    formula = "y ~ g * x + z"
-    ours = analyze(study().assign(y=lambda f: f.y * scale), formula, robust="hc3").results
-    expected = analysed(formula, robust="hc3").results
+@pytest.mark.parametrize("name", ["y", "w"])
+def test_the_units_of_the_outcome_and_weights_change_no_test(name, scale):
+    formula, frame = "y ~ g * x + z", study()
+    frame[name] *= scale
+    ours = analyze(frame, formula, robust="hc3", weights="w").results
+    expected = analysed(formula, robust="hc3", weights="w").results
     for table in ("type3", "coefficients"):
         assert column(ours[table], "p_value") == close(column(expected[table], "p_value"))
     assert ours["diagnostics"]["spread"] == close(expected["diagnostics"]["spread"])

@@ -259,11 +259,14 @@ algebra <- sapply(simplify = FALSE, c(
   "-1 + a", "0 + a + 1", "a - 0", "a + b - 1 + 1", "(a * b + c)^2", "a:b + b:a", "a * b:c",
   "a + (b + c)^2:d", "(a + b)^2 * c", "a + (b - 1)", ". - b", ".^2", "a * .", "(a + b + c)^9"
 ), function(right) {
-  expanded <- terms(as.formula(paste("y ~", right)), data = data.frame(y = 0, a = 0, b = 0, c = 0, d = 0))
+  columns <- data.frame(y = 0, a = 0, b = 0, c = 0, d = 0)
+  expanded <- terms(as.formula(paste("y ~", right)), data = columns)
   list(terms = I(labels(expanded)), intercept = attr(expanded, "intercept") == 1)
 })
 
-as_line <- function(value) jsonlite::toJSON(value, digits = I(12), auto_unbox = TRUE, na = "null", null = "null")
+as_line <- function(value) {
+  jsonlite::toJSON(value, digits = I(12), auto_unbox = TRUE, na = "null", null = "null")
+}
 writeLines(c(
   '{"cases": [', paste(sapply(cases, as_line), collapse = ",\n"), "],",
   paste0('"blocks": ', as_line(blocks), ","), paste0('"algebra": ', as_line(algebra), "}")
