@@ -65,6 +65,8 @@ class Driver:
     def __enter__(self) -> Self:
         if self.scheduler:
             self._cluster = self._open.enter_context(connect(self.scheduler))
+        # NumPy's and SciPy's pools of threads would otherwise spin against each other and ours.
+        self._open.enter_context(blas().limit(limits=1))
         return self
 
     def __exit__(self, *failure: object) -> None:
@@ -80,8 +82,7 @@ class Driver:
         else:
             pool = ThreadPoolExecutor(cores())
             try:
-                with blas().limit(limits=1):
-                    yield from pool.map(function, listed)
+                yield from pool.map(function, listed)
             finally:
                 pool.shutdown(cancel_futures=True)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -114,17 +114,19 @@ class Coded:
         rounding[:-1] = np.maximum(rounding[:-1], models.uncancelled(self.coding))
         tolerances = alias_tolerances(everything, ROUNDING * rounding)
         self.tolerances, self.response_tolerance = tolerances[:-1], float(tolerances[-1])
-        self._remembered = lru_cache(_REMEMBERED_NUMBERS // everything.size + 1)(self._basis)
+        self._bases: dict[Terms, Basis] = {}
 
     def of(self, terms: Iterable[int]) -> Integers:
         return np.flatnonzero(np.isin(self.owners, [-1, *terms]))
 
     def basis(self, terms: Iterable[int]) -> Basis:
-        return self._remembered(frozenset(terms))
-
-    def _basis(self, terms: Terms) -> Basis:
-        which = self.of(terms)
-        return independent(self.matrix[:, which], self.tolerances[which])
+        key = frozenset(terms)
+        if key not in self._bases:
+            while sum(each.vectors.size for each in self._bases.values()) > _REMEMBERED_NUMBERS:
+                del self._bases[next(iter(self._bases))]
+            which = self.of(key)
+            self._bases[key] = independent(self.matrix[:, which], self.tolerances[which])
+        return self._bases[key]
 
 
 def _reach(survey: Survey, centred: Iterable[Part]) -> float:

@@ -153,8 +153,9 @@ def _header(rows: Sequence[Row], row_names: bool) -> Row:
 def _follows_preamble(rows: Sequence[Row], index: int) -> bool:
     """Whether new words stand between a gap and numbers: a header under notes as wide as it."""
     line, cells = rows[index]
-    earlier = {cell for _, above in rows[:index] for cell in above if _is_filled(cell)}
     below = rows[index + 1 :]
-    later = {cell for _, under in below for cell in under if _is_filled(cell)}
     after_gap = line > rows[index - 1][0] + 1 and bool(below) and _has_numbers(below[0][1])
-    return after_gap and not _has_numbers(cells) and not set(cells) & (earlier | later)
+    if not after_gap or _has_numbers(cells):
+        return False
+    others = (cell for _, other in (*rows[:index], *below) for cell in other)
+    return set(filter(_is_filled, cells)).isdisjoint(others)
