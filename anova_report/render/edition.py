@@ -3,14 +3,16 @@
 import json
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from anova_report.explain.document import Figure
 from anova_report.render.house import House
 from anova_report.render.outline import Outline
 
 if TYPE_CHECKING:
-    from anova_report.explain.figures.drawing import Image
+    from anova_report.explain.figures.drawing import Image, Kind
+
+_ENCODE = json.JSONEncoder(allow_nan=False).encode
 
 
 @dataclass(frozen=True)
@@ -19,7 +21,7 @@ class Edition:
     house: House
     _images: dict[tuple[str, str], "Image"] = field(default_factory=dict)
 
-    def image(self, figure: Figure, kind: Literal["svg", "png"]) -> "Image":
+    def image(self, figure: Figure, kind: "Kind") -> "Image":
         from anova_report.explain.figures.drawing import draw
 
         if (figure.key, kind) not in self._images:
@@ -29,5 +31,15 @@ class Edition:
     @cached_property
     def results(self) -> bytes:
         """The results file, in ASCII, so that any reader's default encoding gets it right."""
-        text = json.dumps(dict(self.outline.document.results), indent=2, allow_nan=False)
-        return f"{text}\n".encode()
+        return f"{_json(dict(self.outline.document.results))}\n".encode()
+
+
+def _json(value: object, margin: str = "") -> str:
+    """A line for each key and each row of a table. Indenting all of it is ten times slower."""
+    inner = f"{margin}  "
+    if isinstance(value, dict) and value:
+        lines = (f"{inner}{_ENCODE(key)}: {_json(each, inner)}" for key, each in value.items())
+        return "{\n" + ",\n".join(lines) + f"\n{margin}}}"
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        return "[\n" + ",\n".join(inner + _ENCODE(row) for row in value) + f"\n{margin}]"
+    return _ENCODE(value)

@@ -15,8 +15,11 @@ from anova_report.explain.figures import (
     waterfall,
 )
 from anova_report.explain.figures.png import png
-from anova_report.explain.figures.sheet import MARGIN, Box, Sheet
+from anova_report.explain.figures.sheet import MARGIN, NARROW, WIDTH, Box, Sheet
 from anova_report.explain.figures.svg import svg
+
+# "narrow" is an SVG laid out afresh in 3.5 inches, at any height, for a phone.
+Kind = Literal["svg", "narrow", "png"]
 
 
 @dataclass(frozen=True)
@@ -28,30 +31,30 @@ class Image:
     height: float
 
 
-def draw(chart: charts.Chart, kind: Literal["svg", "png"]) -> Image:
+def draw(chart: charts.Chart, kind: Kind) -> Image:
     """The chart in at most 6.5 by 8 inches. The same chart always gives the same bytes."""
-    sheet = lay_out(chart)
+    sheet = lay_out(chart, NARROW if kind == "narrow" else WIDTH)
     box = canvas(sheet)
-    data = svg(sheet, box) if kind == "svg" else png(sheet, box)
+    data = png(sheet, box) if kind == "png" else svg(sheet, box)
     return Image(data, box.width / 72, box.height / 72)
 
 
-def lay_out(chart: charts.Chart) -> Sheet:
+def lay_out(chart: charts.Chart, width: float = WIDTH) -> Sheet:
     match chart:
         case charts.Shares():
-            return shares.lay_out(chart)
+            return shares.lay_out(chart, width)
         case charts.Waterfall():
-            return waterfall.lay_out(chart)
+            return waterfall.lay_out(chart, width)
         case charts.Intervals():
-            return intervals.lay_out(chart)
+            return intervals.lay_out(chart, width)
         case charts.Scatter():
-            return scatter.lay_out(chart)
+            return scatter.lay_out(chart, width)
         case charts.Profiles():
-            return profiles.lay_out(chart)
+            return profiles.lay_out(chart, width)
         case charts.Triangles():
-            return triangles.lay_out(chart)
+            return triangles.lay_out(chart, width)
         case charts.Plane():
-            return plane.lay_out(chart)
+            return plane.lay_out(chart, width)
 
 
 def canvas(sheet: Sheet) -> Box:

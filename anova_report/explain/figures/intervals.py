@@ -11,18 +11,19 @@ from anova_report.explain.figures.markers import markers
 from anova_report.explain.figures.palette import MUTED, WHITE, blend, colour
 from anova_report.explain.figures.rows import Rows
 from anova_report.explain.figures.scales import Scale, limits
-from anova_report.explain.figures.sheet import WIDTH, Box, Dots, Floats, Pen, Raster, Shape, Sheet
+from anova_report.explain.figures.sheet import Box, Dots, Floats, Pen, Raster, Shape, Sheet
 
 _REFERENCE = Pen(MUTED, 0.7, dashes=(3, 2))
 _NARROWEST_PLOT = 100.0
 _GUTTER = 10.0
 
 
-def lay_out(chart: Intervals) -> Sheet:
-    rows = Rows.fitted([row.label for row in chart.rows], 15 if len(chart.rows) <= 12 else 11.5)
-    texts = _texts(chart, rows)
+def lay_out(chart: Intervals, width: float) -> Sheet:
+    pitch = 15 if len(chart.rows) <= 12 else 11.5
+    rows = Rows.fitted([row.label for row in chart.rows], pitch, width)
+    texts = _texts(chart, rows, width)
     column = max((text.width for text in texts), default=0.0)
-    right = WIDTH - (column + _GUTTER if column else OVERHANG)
+    right = width - (column + _GUTTER if column else OVERHANG)
     values = np.array([(row.estimate, row.low, row.high) for row in chart.rows], dtype=float)
     reference = [] if chart.reference is None else [chart.reference]
     scale = Scale(*limits(values, reference), rows.left, right)
@@ -38,7 +39,7 @@ def lay_out(chart: Intervals) -> Sheet:
     sheet.lines(([(x, 0), (x, bottom)] for x in scale.positions(reference)), _REFERENCE)
     if rows.labels:
         _draw_marks(sheet, marks)
-        _write_texts(sheet, chart, texts, rows, scale)
+        _write_texts(sheet, chart, texts, rows, scale, width)
     rows.draw_labels(sheet)
     axis.draw(sheet, bottom)
     return sheet
@@ -48,13 +49,13 @@ def _is_estimated(row: IntervalRow) -> bool:
     return row.estimate is not None and not math.isnan(row.estimate)
 
 
-def _texts(chart: Intervals, rows: Rows) -> list[Block]:
+def _texts(chart: Intervals, rows: Rows, width: float) -> list[Block]:
     """The column at the right."""
     if not rows.labels:
         return []
-    width = WIDTH - rows.left - _NARROWEST_PLOT - _GUTTER
+    room = width - rows.left - min(_NARROWEST_PLOT, width / 5) - _GUTTER
     return [
-        wrap(row.text if _is_estimated(row) else "", SMALL, width, _lines_in(height))
+        wrap(row.text if _is_estimated(row) else "", SMALL, room, _lines_in(height))
         for row, height in zip(chart.rows, rows.heights, strict=True)
     ]
 
@@ -64,16 +65,16 @@ def _lines_in(height: float) -> int:
 
 
 def _write_texts(
-    sheet: Sheet, chart: Intervals, texts: list[Block], rows: Rows, scale: Scale
+    sheet: Sheet, chart: Intervals, texts: list[Block], rows: Rows, scale: Scale, width: float
 ) -> None:
     """A row without an estimate has its text where the dot would be."""
     for row, y, height in zip(chart.rows, rows.centres, rows.heights, strict=True):
         if not _is_estimated(row):
-            note = wrap(row.text, NOTE, WIDTH - scale.start, _lines_in(height))
+            note = wrap(row.text, NOTE, width - scale.start, _lines_in(height))
             sheet.write(note, scale.start, y)
     sheet.clear_behind(sheet.texts)
     for text, y in zip(texts, rows.centres, strict=True):
-        sheet.write(text, WIDTH, y, "end")
+        sheet.write(text, width, y, "end")
 
 
 _Marks = dict[str, tuple[Floats, list[Floats]]]

@@ -1,6 +1,6 @@
-"""Shapes onto a matplotlib renderer.
+"""Shapes into pixels, by the documented renderer interface of matplotlib's Agg backend.
 
-Renderers are used directly, without a Figure or artists. Those would take their defaults from
+The renderer is used without a Figure or artists. Those would take their defaults from
 the user's matplotlibrc, and cost more to import and lay out than the painting itself.
 """
 
@@ -22,13 +22,17 @@ from anova_report.explain.figures.sheet import Box, Dots, Floats, Pen, Raster, S
 _LONG = 40
 
 
-class Painter:
-    """Paints the part of a sheet inside `box`, at `zoom` of the renderer's units to a point."""
+class Bitmap:
+    """The part of a sheet inside `box`, in pixels on white. `zoom` is pixels to a point."""
 
-    def __init__(self, renderer: RendererBase, box: Box, zoom: float = 1.0) -> None:
-        self.renderer = renderer
-        self.zoom = zoom
+    def __init__(self, box: Box, dots_per_inch: int) -> None:
+        self.dots_per_inch = dots_per_inch
+        self.zoom = zoom = dots_per_inch / 72
+        self.size = math.ceil(box.width * zoom), math.ceil(box.height * zoom)
+        self.pixels = RendererAgg(*self.size, dots_per_inch)  # type: ignore[no-untyped-call]
+        self.renderer: RendererBase = self.pixels
         self.transform = Affine2D().translate(-box.left, -box.bottom).scale(zoom, -zoom)
+        self.paint(Shape((box.padded(2).corners,), Pen(fill=WHITE), closed=True))
 
     def paint(self, item: Shape | Dots | Raster) -> None:
         match item:
@@ -66,18 +70,6 @@ class Painter:
             context.set_alpha(pen.opacity)
         return context
 
-
-class Bitmap(Painter):
-    """A painter of pixels, on white."""
-
-    def __init__(self, box: Box, dots_per_inch: int) -> None:
-        zoom = dots_per_inch / 72
-        size = math.ceil(box.width * zoom), math.ceil(box.height * zoom)
-        self.pixels = RendererAgg(*size, dots_per_inch)  # type: ignore[no-untyped-call]
-        self.dots_per_inch = dots_per_inch
-        super().__init__(self.pixels, box, zoom)
-        self.paint(Shape((box.padded(2).corners,), Pen(fill=WHITE), closed=True))
-
     def png(self, colours: int | None = None) -> bytes:
         """A picture of few hues loses nothing visible in a few dozen `colours`, and shrinks."""
         pixels = np.asarray(self.pixels.buffer_rgba())  # type: ignore[no-untyped-call]
@@ -99,7 +91,7 @@ def _reduced(image: Image.Image, colours: int) -> Image.Image:
 
 
 def _path(shape: Shape) -> Path:
-    parts = [_simplified(part) if len(part) > _LONG else part for part in shape.parts]
+    parts = [simplified(part) for part in shape.parts]
     if shape.closed:
         parts = [np.concatenate([part, part[:1]]) for part in parts]
     ends = np.cumsum([len(part) for part in parts])
@@ -110,7 +102,9 @@ def _path(shape: Shape) -> Path:
     return Path(np.concatenate(parts).round(2), codes)
 
 
-def _simplified(points: Floats) -> Floats:
+def simplified(points: Floats) -> Floats:
+    if len(points) <= _LONG:
+        return points
     path = Path(points)
     path.should_simplify = True
     path.simplify_threshold = 0.05

@@ -18,9 +18,9 @@ from anova_report.explain.figures.lettering import AXIS, NOTE, TITLE, wrap
 from anova_report.explain.figures.markers import markers
 from anova_report.explain.figures.palette import GREY, INK, MUTED, colour, lightness, with_lightness
 from anova_report.explain.figures.placement import Labeller
-from anova_report.explain.figures.sheet import WIDTH, Box, Floats, Pen, Sheet
+from anova_report.explain.figures.sheet import Box, Floats, Pen, Sheet
 
-_WIDEST, _TALLEST = 250.0, 135.0
+_WIDEST_SHARE, _TALLEST = 0.54, 135.0
 _LABEL_WIDTH = 96.0
 # The predictors' arrows, against a fitted vector of length 1.
 _REACH = 1.25
@@ -28,18 +28,18 @@ _ORIGIN = np.zeros(2)
 _THIN = Pen(MUTED, 0.5)
 
 
-def lay_out(chart: Plane) -> Sheet:
+def lay_out(chart: Plane, width: float) -> Sheet:
     directions = np.array([heading(0), heading(chart.angle)])
     fitted = np.array(chart.fitted) * (1, -1)
     fitted = fitted / (length(fitted) or 1)
     feet = (directions @ fitted)[:, None] * directions
     extent = Box.around([_ORIGIN, fitted, *feet, *(_REACH * directions)])
-    scale = 1 / max(extent.width / _WIDEST, extent.height / _TALLEST)
+    scale = 1 / max(extent.width / (_WIDEST_SHARE * width), extent.height / _TALLEST)
     fitted, feet, tips = scale * fitted, scale * feet, scale * _REACH * directions
 
     middle = scale * extent.centre[0]
     top, bottom = scale * extent.top - 80, scale * extent.bottom + 80
-    labeller = Labeller(Sheet(), Box(middle - WIDTH / 2, top, middle + WIDTH / 2, bottom))
+    labeller = Labeller(Sheet(), Box(middle - width / 2, top, middle + width / 2, bottom))
     for index, tip, foot in zip(chart.colours, tips, feet, strict=True):
         _draw_predictor(labeller, tip, foot, fitted, colour(index))
     bend = arc(_ORIGIN, directions[0], directions[1], 22)

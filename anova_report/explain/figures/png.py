@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib import font_manager
 from matplotlib.ft2font import FT2Font, LoadFlags
 from matplotlib.path import Path
-from matplotlib.textpath import text_to_path
+from matplotlib.text import TextToPath
 from matplotlib.transforms import Affine2D
 
 from anova_report.explain.figures.lettering import is_packaged
@@ -36,11 +36,11 @@ def _outline(text: Text) -> Path:
     pieces, cursor = [], 0.0
     for file, run in _runs(text.content, text.style.face):
         font = font_manager.FontProperties(fname=file)
-        vertices, codes = text_to_path.get_text_path(font, run, ismath=False)
+        vertices, codes = TextToPath().get_text_path(font, run, ismath=False)
         if len(vertices):
             pieces.append(Path(np.add(vertices, (cursor, 0)), codes))
         cursor += _advance(file, run)
-    size = text.style.size / text_to_path.FONT_SCALE
+    size = text.style.size / TextToPath.FONT_SCALE
     placed = Affine2D().translate(-cursor * SHARE_BEFORE[text.align], 0).scale(size, -size)
     placed.rotate_deg(0 if text.upright else -90).translate(text.x, text.y)
     return Path.make_compound_path(*pieces).transformed(placed)
@@ -65,7 +65,7 @@ def _runs(content: str, face: Face) -> list[tuple[pathlib.Path, str]]:
 
 def _advance(file: pathlib.Path, run: str) -> float:
     font = font_manager.get_font(file)
-    font.set_size(text_to_path.FONT_SCALE, text_to_path.DPI)
+    font.set_size(TextToPath.FONT_SCALE, TextToPath.DPI)
     glyphs = (font.load_char(ord(character), LoadFlags.NO_HINTING) for character in run)
     return sum(glyph.linearHoriAdvance for glyph in glyphs) / 65536
 

@@ -13,20 +13,24 @@ from anova_report.explain.figures.markers import KINDS, markers
 from anova_report.explain.figures.palette import GREY, WHITE, colour, with_lightness
 from anova_report.explain.figures.placement import spread
 from anova_report.explain.figures.scales import Scale, limits
-from anova_report.explain.figures.sheet import WIDTH, Floats, Pen, Sheet
+from anova_report.explain.figures.sheet import Floats, Pen, Sheet
 
 # From the plot to the names, with room for the lines that lead there.
 _LEAD = 20.0
 _LEADER = Pen(GREY, 0.5, dashes=(0.8, 1.4))
 _MOST_MARKERS = 30
+# The most text in a name, in points, however many lines that takes.
+_NAME_LENGTH = 345.0
 
 
-def lay_out(chart: Profiles) -> Sheet:
-    names = [wrap(line.label, AXIS, 115) for line in chart.lines]
+def lay_out(chart: Profiles, width: float) -> Sheet:
+    names = [
+        wrap(line.label, AXIS, width / 4, round(_NAME_LENGTH / (width / 4))) for line in chart.lines
+    ]
     height = max(140.0, sum(name.height + 2 for name in names))
     up = Scale(*limits(paths.y_values(chart.lines)), height, 0)
     y_axis = VerticalAxis.fitted(up, chart.y_axis)
-    room = WIDTH - y_axis.width - max([OVERHANG, *(name.width + _LEAD for name in names)])
+    room = width - y_axis.width - max([OVERHANG, *(name.width + _LEAD for name in names)])
     across = _horizontal_scale(chart, room)
 
     sheet = Sheet()

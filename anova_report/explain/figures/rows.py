@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from anova_report.explain.figures.lettering import LABEL, SMALL, Block, Style, wrap
-from anova_report.explain.figures.sheet import HEIGHT, Sheet
+from anova_report.explain.figures.sheet import HEIGHT, NARROW, Sheet
 
 _GUTTER = 8.0
 # The rest of the height is kept for the axis and a key.
@@ -19,6 +19,7 @@ _SETTINGS: tuple[tuple[Style, float, int, float], ...] = (
     (SMALL, 215, 2, 1),
     (SMALL, 230, 1, -1.2),
 )
+_TIGHTEST = min(style.leading + space for style, _, _, space in _SETTINGS)
 
 
 @dataclass(frozen=True)
@@ -29,13 +30,17 @@ class Rows:
     heights: tuple[float, ...]
 
     @staticmethod
-    def fitted(labels: Sequence[str], height: float) -> "Rows":
+    def fitted(labels: Sequence[str], height: float, width: float) -> "Rows":
         """Rows `height` apart, or more where a label wraps, or less to stay on the page."""
         room = _MOST_HEIGHT / max(len(labels), 1)
-        for style, width, most_lines, space in _SETTINGS:
+        if width <= NARROW and room >= _TIGHTEST:
+            # A phone has no page to stay on.
+            blocks = tuple(wrap(label, SMALL, 0.36 * width, 8) for label in labels)
+            return Rows(blocks, tuple(max(block.height + 3, height) for block in blocks))
+        for style, label_width, most_lines, space in _SETTINGS:
             if style.leading + space > room:
                 continue
-            blocks = tuple(wrap(label, style, width, most_lines) for label in labels)
+            blocks = tuple(wrap(label, style, label_width, most_lines) for label in labels)
             heights = tuple(max(block.height + space, min(height, room)) for block in blocks)
             if sum(heights) <= _MOST_HEIGHT + 1e-6:
                 return Rows(blocks, heights)

@@ -11,7 +11,17 @@ from anova_report.explain.figures.markers import markers
 from anova_report.explain.figures.palette import INK, MUTED, colour
 from anova_report.explain.figures.placement import Labeller
 from anova_report.explain.figures.scales import Scale, limits
-from anova_report.explain.figures.sheet import WIDTH, Box, Dots, Floats, Pen, Raster, Sheet, abreast
+from anova_report.explain.figures.sheet import (
+    NARROW,
+    WIDTH,
+    Box,
+    Dots,
+    Floats,
+    Pen,
+    Raster,
+    Sheet,
+    abreast,
+)
 
 # The width of a panel with its axes, and the height of its plot, by panels in a row.
 _SIZES = {1: (330.0, 150.0), 2: (WIDTH / 2 - 5, 125.0), 3: (WIDTH / 3 - 4, 104.0)}
@@ -20,10 +30,10 @@ _RING = 2.8
 _SAMPLE = 600
 
 
-def lay_out(chart: Scatter) -> Sheet:
-    columns = abreast(len(chart.panels))
-    width, height = _SIZES[columns]
-    stride = (WIDTH - width) / max(columns - 1, 1)
+def lay_out(chart: Scatter, room: float) -> Sheet:
+    columns = abreast(len(chart.panels), room)
+    width, height = (room, 110.0) if room <= NARROW else _SIZES[columns]
+    stride = (room - width) / max(columns - 1, 1)
     sheet = Sheet()
     top = 0.0
     for start in range(0, len(chart.panels), columns):

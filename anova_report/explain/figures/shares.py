@@ -12,7 +12,7 @@ from anova_report.explain.figures.lettering import NOTE, SMALL, TITLE, Block, wr
 from anova_report.explain.figures.palette import WHITE, blend, colour
 from anova_report.explain.figures.rows import Rows
 from anova_report.explain.figures.scales import Scale, limits
-from anova_report.explain.figures.sheet import WIDTH, Box, Pen, Sheet
+from anova_report.explain.figures.sheet import NARROW, Box, Pen, Sheet
 
 _NAMES = tuple(Block((name,), NOTE) for name in ("first in", "on average", "last in"))
 # Up to this many terms, bars are thick enough to be named in place. More get a key.
@@ -21,14 +21,15 @@ _FEW = 5
 _BARS = ((-0.25, 0.15), (0.0, 0.28), (0.25, 0.15))
 _TIGHT_BARS = ((-0.29, 0.15), (0.0, 0.37), (0.29, 0.15))
 _GAP = 4.0
+_KEY_WIDTH = sum(20 + name.width + 14 for name in _NAMES) - 14
 
 
-def lay_out(chart: Shares) -> Sheet:
-    few = len(chart.rows) <= _FEW
-    rows = Rows.fitted([row.label for row in chart.rows], 38 if few else 23)
+def lay_out(chart: Shares, width: float) -> Sheet:
+    few = len(chart.rows) <= _FEW and width > NARROW
+    rows = Rows.fitted([row.label for row in chart.rows], 38 if few else 23, width)
     style = TITLE if few else replace(SMALL, face=TITLE.face)
     values = [wrap(row.average_text, style, 70, 1) for row in chart.rows]
-    axis = _axis(chart, rows, values, few)
+    axis = _axis(chart, rows, values, few, width)
 
     sheet = Sheet()
     axis.draw_grid(sheet, 0, rows.bottom)
@@ -46,17 +47,19 @@ def lay_out(chart: Shares) -> Sheet:
     rows.draw_labels(sheet)
     axis.draw(sheet, rows.bottom)
     if not few:
-        _draw_key(sheet, rows.left)
+        _draw_key(sheet, min(rows.left, width - _KEY_WIDTH))
     return sheet
 
 
-def _axis(chart: Shares, rows: Rows, values: list[Block], few: bool) -> HorizontalAxis:
+def _axis(
+    chart: Shares, rows: Rows, values: list[Block], few: bool, width: float
+) -> HorizontalAxis:
     """Stops short of the right edge, to leave room for the words at the end of a bar."""
     low, high = limits([0], [(row.first, row.average, row.last) for row in chart.rows], margin=0)
     words = max((value.width for value in values), default=0.0) + _GAP
     if few:
         words += _NAMES[1].width + _GAP
-    scale = Scale(low, high + (high - low) / 25, rows.left, WIDTH - max(words, OVERHANG))
+    scale = Scale(low, high + (high - low) / 25, rows.left, width - max(words, OVERHANG))
     return HorizontalAxis.fitted(scale, chart.axis)
 
 

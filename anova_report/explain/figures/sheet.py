@@ -17,6 +17,8 @@ Align = Literal["start", "middle", "end"]
 MARGIN = 2.0
 WIDTH = 6.5 * 72 - 2 * MARGIN - 2
 HEIGHT = 8 * 72 - 2 * MARGIN - 2
+# The width at which a phone shows the text as large as paper does.
+NARROW = 3.5 * 72 - 2 * MARGIN - 2
 
 SHARE_BEFORE: dict[Align, float] = {"start": 0.0, "middle": 0.5, "end": 1.0}
 
@@ -157,8 +159,10 @@ class Sheet:
         self.texts += [replace(text, x=text.x + x, y=text.y + y) for text in other.texts]
 
 
-def abreast(count: int) -> int:
-    """Panels in a row: up to three, but four make a square."""
+def abreast(count: int, width: float) -> int:
+    """Panels in a row: up to three, but four make a square, and a phone has room for one."""
+    if width <= NARROW:
+        return 1
     return 2 if count == 4 else max(1, min(count, 3))
 
 

@@ -1,33 +1,22 @@
 """A sheet as SVG to place inline: no ids, no style sheet, no date, and text kept as text."""
 
 import base64
-import io
 from html import escape
 
-from matplotlib.backends.backend_svg import RendererSVG
-
-from anova_report.explain.figures.painting import Bitmap, Painter
-from anova_report.explain.figures.sheet import Box, Raster, Sheet, Text
+from anova_report.explain.figures.painting import Bitmap, simplified
+from anova_report.explain.figures.sheet import Box, Floats, Raster, Shape, Sheet, Text
 from anova_report.explain.figures.typeface import FAMILY, REGULAR
 
 _DOTS_PER_INCH = 240
 
 
 def svg(sheet: Sheet, box: Box) -> bytes:
-    body = io.StringIO()
-    renderer = RendererSVG(box.width, box.height, body)  # type: ignore[no-untyped-call]
-    # matplotlib opens with a prologue, a date and a `*` style rule that would restyle the page.
-    renderer.writer.flush()  # type: ignore[no-untyped-call]
-    body.seek(0)
-    body.truncate()
-    painter = Painter(renderer, box)
-    for shape in sheet.shapes:
-        if isinstance(shape, Raster):
-            body.write(_image(shape, box))
-        else:
-            painter.paint(shape)
-    body.writelines(_text(text, box) for text in sheet.texts)
-    return f"{_opening(box)}{body.getvalue()}</svg>".encode()
+    shapes = (
+        _image(shape, box) if isinstance(shape, Raster) else _path(shape, box)
+        for shape in sheet.shapes
+    )
+    texts = (_text(text, box) for text in sheet.texts)
+    return "".join([_opening(box), *shapes, *texts, "</svg>"]).encode()
 
 
 def _opening(box: Box) -> str:
@@ -40,10 +29,28 @@ def _opening(box: Box) -> str:
     )
 
 
+def _path(shape: Shape, box: Box) -> str:
+    pen, end = shape.pen, "Z" if shape.closed else ""
+    steps = " ".join(f"M{_points(part, box)}{end}" for part in shape.parts)
+    attributes = f'd="{steps}" fill="{pen.fill or "none"}"'
+    if pen.stroke:
+        attributes += f' stroke="{pen.stroke}" stroke-width="{pen.width:g}"'
+    if pen.dashes:
+        attributes += f' stroke-dasharray="{",".join(map(str, pen.dashes))}"'
+    if pen.opacity < 1:
+        attributes += f' fill-opacity="{pen.opacity:g}" stroke-opacity="{pen.opacity:g}"'
+    return f"<path {attributes}/>\n"
+
+
+def _points(part: Floats, box: Box) -> str:
+    points = (simplified(part) - (box.left, box.top)).round(2)
+    return " L".join(f"{x:g} {y:g}" for x, y in points.tolist())
+
+
 def _image(raster: Raster, box: Box) -> str:
     bitmap = Bitmap(raster.box, _DOTS_PER_INCH)
     bitmap.paint(raster)
-    width, height = bitmap.pixels.width / bitmap.zoom, bitmap.pixels.height / bitmap.zoom
+    width, height = (pixels / bitmap.zoom for pixels in bitmap.size)
     x, y = raster.box.left - box.left, raster.box.bottom - height - box.top
     # PDF/A forbids interpolated images. WeasyPrint interpolates only under `auto`, while
     # browsers still smooth under `optimizeQuality`.

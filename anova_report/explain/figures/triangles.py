@@ -10,7 +10,7 @@ from anova_report.explain.figures.lettering import AXIS, NOTE, TITLE, Block, lon
 from anova_report.explain.figures.markers import markers
 from anova_report.explain.figures.palette import FAINT, GREY, INK, MUTED, WHITE, blend
 from anova_report.explain.figures.placement import Labeller
-from anova_report.explain.figures.sheet import WIDTH, Box, Floats, Pen, Sheet, abreast
+from anova_report.explain.figures.sheet import NARROW, Box, Floats, Pen, Sheet, abreast
 
 # The most width and height of a triangle, and the width of its labels, by triangles in a row.
 _SIZES = {1: (270.0, 110.0, 130.0), 2: (170.0, 90.0, 75.0), 3: (125.0, 80.0, 56.0)}
@@ -23,10 +23,10 @@ _MODEL = Pen(INK, 2.0)
 _RESIDUAL = Pen(GREY, 1.4, dashes=(4, 2))
 
 
-def lay_out(chart: Triangles) -> Sheet:
-    columns = abreast(len(chart.triangles))
-    width = (WIDTH - _GUTTER * (columns - 1)) / columns
-    cells = _cells(chart.triangles, width, columns)
+def lay_out(chart: Triangles, room: float) -> Sheet:
+    columns = abreast(len(chart.triangles), room)
+    width = (room - _GUTTER * (columns - 1)) / columns
+    cells = _cells(chart.triangles, width, _SIZES[2 if room <= NARROW else columns])
     sheet = Sheet()
     for start in range(0, len(cells), columns):
         row = slice(start, start + columns)
@@ -34,9 +34,11 @@ def lay_out(chart: Triangles) -> Sheet:
     return sheet
 
 
-def _cells(triangles: tuple[Triangle, ...], width: float, columns: int) -> list[Sheet]:
+def _cells(
+    triangles: tuple[Triangle, ...], width: float, sizes: tuple[float, float, float]
+) -> list[Sheet]:
     """Each triangle on a sheet no wider than `width`, all on the largest scale that allows it."""
-    widest, tallest, label_width = _SIZES[columns]
+    widest, tallest, label_width = sizes
     extents = [Box.around(_corners(triangle)) for triangle in triangles]
     size = max((max(box.width / widest, box.height / tallest) for box in extents), default=0) or 1
     for shrink in _SHRINKING:

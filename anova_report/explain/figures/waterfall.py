@@ -9,7 +9,7 @@ from anova_report.explain.figures.lettering import SMALL, TITLE, wrap
 from anova_report.explain.figures.palette import MUTED, WHITE, blend, colour
 from anova_report.explain.figures.rows import Rows
 from anova_report.explain.figures.scales import Scale, limits
-from anova_report.explain.figures.sheet import WIDTH, Box, Pen, Sheet
+from anova_report.explain.figures.sheet import Box, Pen, Sheet
 
 _TOTAL = replace(SMALL, face=TITLE.face)
 _GAP = 4.0
@@ -17,11 +17,12 @@ _GAP = 4.0
 _THINNEST = 0.6
 
 
-def lay_out(chart: Waterfall) -> Sheet:
-    rows = Rows.fitted([step.label for step in chart.steps], 17 if len(chart.steps) < 12 else 13)
+def lay_out(chart: Waterfall, width: float) -> Sheet:
+    pitch = 17 if len(chart.steps) < 12 else 13
+    rows = Rows.fitted([step.label for step in chart.steps], pitch, width)
     texts = [wrap(step.text, _TOTAL if step.total else SMALL, 110, 1) for step in chart.steps]
     spans = _spans(chart.steps)
-    right = WIDTH - max([OVERHANG, *(text.width + _GAP for text in texts)])
+    right = width - max([OVERHANG, *(text.width + _GAP for text in texts)])
     scale = Scale(*limits([0], spans, margin=0), rows.left, right)
     half = 0.32 * min(rows.pitch, 17)
 
