@@ -10,11 +10,11 @@ from anova_report.design.expressions import column
 from anova_report.design.fitted import is_fitted, unpack
 from anova_report.design.formula import Formula, Part, Term, parse, resolve
 from anova_report.design.predictions import as_columns, is_model
-from anova_report.errors import InputError, suggestion
+from anova_report.errors import InputError
 from anova_report.fit.driver import Driver
 from anova_report.fit.matching import require_same_fit
 from anova_report.fit.preparing import prepare
-from anova_report.options import Options, flag
+from anova_report.options import Options
 from anova_report.read.opening import open_data
 from anova_report.read.source import Request, Source
 
@@ -100,7 +100,6 @@ def plan(
     options = _respelt(options, names)
     reserved = [resolve(name, names) for name in (options.weights, options.cluster, by) if name]
     parsed = _of_columns(options, names) if formula is None else parse(formula, names, reserved)
-    check_labels(options, names)
     find_blocks(parsed, options.block)
     return Plan(dataset.read(_request(parsed, options, by)), parsed, options, auditing)
 
@@ -139,15 +138,6 @@ def _of_columns(options: Options, names: tuple[str, ...]) -> Formula:
         Part(column(name), name) for name in (str(options.actual), *options.predicted)
     )
     return Formula("", actual, tuple(Term((part,)) for part in parts), True, names)
-
-
-def check_labels(options: Options, names: tuple[str, ...]) -> None:
-    """A label for a column that does not exist is a slip, which would otherwise go unseen."""
-    for option in ("label", "unit", "value_label"):
-        for name in getattr(options, option):
-            if resolve(name, names) not in names and "(" not in name:
-                offer = suggestion(name, names, "columns")
-                raise InputError(f'{flag(option)} names "{name}", which is not a column. {offer}')
 
 
 def _request(formula: Formula, options: Options, by: str | None) -> Request:

@@ -4,7 +4,6 @@ import json
 import os
 import re
 import shlex
-import shutil
 import sqlite3
 import sys
 from contextlib import closing
@@ -159,11 +158,9 @@ def samples(page, language):
     return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
 
 
-@pytest.mark.parametrize("page", ["jobs.md", "command-line.md"])
-def test_the_manuals_commands_work(command, sales, page):
-    shutil.copy(ROOT / "examples/birthweight/babies.csv", ".")
+def test_the_manuals_commands_work(command, sales):
     Path("monthly.toml").write_text(samples("jobs.md", "toml")[0], encoding="utf-8")
-    lines = "".join(samples(page, "sh")).splitlines()
+    lines = "".join(samples("jobs.md", "sh")).splitlines()
     assert {command(*shlex.split(line)[1:]).status for line in lines} == {0}
 
 

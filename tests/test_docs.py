@@ -1,0 +1,59 @@
+"""Every `sh` and `python` sample in the manual runs, page by page, from the top of a clone."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from anova_report.run.cli import main
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("examples/*/*.md"))]
+# Its commands run on a job and data that only the tests of jobs set up.
+RUN_ELSEWHERE = {"jobs.md"}
+
+
+def samples(page):
+    return re.findall(r"```(sh|python)\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+
+
+def name(page):
+    return str(page.relative_to(ROOT))
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if samples(page) and page.name not in RUN_ELSEWHERE], ids=name
+)
+def test_the_samples_run(page, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for language, code in samples(page):
+        if language == "python":
+            exec(code, names)
+            continue
+        for line in code.replace("\\\n", " ").splitlines():
+            program, *words = shlex.split(line, comments=True)
+            words = [str(path) for word in words for path in expanded(word)]
+            assert (program, main(words)) == ("anova-report", 0), line
+
+
+def expanded(word):
+    return sorted(Path().glob(word)) if word.endswith("*.toml") else [word]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\(([^)#:]+)[#)]", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_readme_quotes_real_output(tmp_path):
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    quoted = " ".join(line[2:] for line in readme.splitlines() if line.startswith("> "))
+    data, report = ROOT / "examples/birthweight/babies.csv", tmp_path / "report.md"
+    main(["build", str(data), "bwt ~ height + weight", "-o", str(report)])
+    assert quoted.startswith("Alone")
+    assert quoted in report.read_text(encoding="utf-8").replace("\\", "")
