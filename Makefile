@@ -18,8 +18,10 @@ lint: $(READY)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# Choose cases and sizes like: make bench ARGS="large pdf --scale 0.1"
 bench: $(READY)
-	$(BIN)/python -m tests.benchmark
+	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[bench]'
+	$(BIN)/python -m tests.benchmark $(ARGS)
 
 # Pins what is installed, so upgrade in .venv and run the tests first.
 constraints:

@@ -1,0 +1,1 @@
+"""Time anova-report beside its peers, and check that the answers agree."""

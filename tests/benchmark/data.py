@@ -1,0 +1,71 @@
+"""The simulated tables, each made once and then kept in a cache."""
+
+import json
+import os
+import sys
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from tests.benchmark.processes import run
+from tests.benchmark.programs import script
+
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "anova-report-bench"
+_FEWEST_ROWS = 2_000
+
+
+@dataclass(frozen=True)
+class Table:
+    """An outcome y, numbers x1, x2…, and factors a, b… with these counts of levels.
+
+    `extras` adds a weight w, a cluster and a prediction p. Change `seed` if the simulation changes.
+    """
+
+    rows: int
+    numbers: int
+    levels: tuple[int, ...] = ()
+    extras: bool = False
+    suffix: str = "csv"
+    seed: int = 1
+
+    def scaled(self, scale: float) -> "Table":
+        return replace(self, rows=max(round(self.rows * scale), _FEWEST_ROWS))
+
+    @property
+    def sum(self) -> str:
+        """The numbers, as the terms of a formula."""
+        return " + ".join(f"x{i + 1}" for i in range(self.numbers))
+
+    @property
+    def file_name(self) -> str:
+        shape = "x".join(map(str, (self.rows, self.numbers, *self.levels)))
+        return f"{shape}{'-extras' * self.extras}-seed{self.seed}.{self.suffix}"
+
+
+LARGE = Table(5_000_000, 8, (6, 4))
+LARGE_PARQUET = replace(LARGE, suffix="parquet")
+FEW_LEVELS = Table(1_000_000, 3, (6,))
+MANY_LEVELS = Table(1_000_000, 3, (1_500,))
+SITES = Table(40_000, 3, (40,))
+TERMS = {count: Table(2_000, count) for count in (3, 8, 16, 24)}
+TABLES = (LARGE, LARGE_PARQUET, FEW_LEVELS, MANY_LEVELS, SITES, *TERMS.values())
+
+
+def cached(table: Table, cache: Path) -> Path:
+    path = cache / table.file_name
+    if not path.exists():
+        print(f"Generating {path}", file=sys.stderr)
+        cache.mkdir(parents=True, exist_ok=True)
+        # An interrupted run must not leave half a table under the final name.
+        partial = path.with_name(f"partial-{path.name}")
+        partial.unlink(missing_ok=True)
+        run(script("simulate.py", json.dumps(asdict(table)), partial))
+        partial.rename(path)
+    _read_through(path)
+    return path
+
+
+def _read_through(path: Path) -> None:
+    """Otherwise whoever runs first would pay for the disk."""
+    with path.open("rb") as file:
+        while file.read(1 << 20):
+            pass
