@@ -2,7 +2,7 @@
 
 import sys
 
-from anova_report.run.cli import main
+from anova_report.run.cli import start
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(start())

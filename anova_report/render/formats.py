@@ -23,10 +23,28 @@ SUFFIXES = (*_MODULES, ".json")
 
 def require(paths: Sequence[Path], options: Options) -> None:
     """Refuse, before any analysis, what could not be rendered after it."""
-    suffixes = [_suffix(path) for path in paths]
+    suffixes = require_suffixes(paths)
     house_style(options)
     if ".pdf" in suffixes:
         require_pango()
+
+
+def require_suffixes(paths: Sequence[Path]) -> list[str]:
+    return [_suffix(path) for path in paths]
+
+
+def warm_up(paths: Sequence[Path]) -> None:
+    """Do ahead of time what rendering these would do whatever the document."""
+    suffixes = set(require_suffixes(paths))
+    import_module("anova_report.explain.figures.drawing")
+    for suffix in suffixes & _MODULES.keys():
+        import_module(f"{__package__}.{_MODULES[suffix]}")
+    if ".html" in suffixes:
+        from anova_report.explain.figures.typeface import FACES
+        from anova_report.render.webfonts import web_font
+
+        for face in FACES:
+            web_font(face, "")
 
 
 def render(document: "Document", paths: Sequence[Path], options: Options) -> dict[Path, bytes]:

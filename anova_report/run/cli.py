@@ -1,5 +1,6 @@
 """The `anova-report` command. It imports no scientific library until a job is known to be sound."""
 
+import gc
 import os
 import signal
 import sys
@@ -18,6 +19,16 @@ from anova_report.run.console import Console, prepare_streams, quieten_libraries
 from anova_report.run.destinations import check_destinations
 from anova_report.run.job import Job
 from anova_report.run.outcome import Outcome, Status, exit_status
+
+
+def start() -> int:
+    """The command as a process of its own, which may tune the interpreter for one short run."""
+    # Imports make many objects and no garbage, and looking for some takes a fifth of their time.
+    gc.set_threshold(200_000)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    status = main()
+    gc.freeze()
+    return status
 
 
 def main(words: Sequence[str] | None = None) -> int:

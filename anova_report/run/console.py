@@ -94,9 +94,11 @@ def prepare_streams() -> None:
 
 
 def quieten_libraries() -> None:
-    """With no handler, logging prints warnings such as matplotlib's about a read-only home."""
+    """Print our own warnings, but not such as matplotlib's about a read-only home."""
     if not logging.root.handlers:
-        logging.root.addHandler(logging.NullHandler())
+        handler = logging.StreamHandler()
+        handler.addFilter(logging.Filter("anova_report"))
+        logging.root.addHandler(handler)
 
 
 def _approximate(error: UnicodeError) -> tuple[str, int]:

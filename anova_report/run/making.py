@@ -8,9 +8,11 @@ from pathlib import Path
 from anova_report.api import Plan
 from anova_report.explain.document import Document, Paragraph
 from anova_report.explain.groups import Standing, naming_group, standing
+from anova_report.render import formats
 from anova_report.report import Report
 from anova_report.run.checks import Checks
 from anova_report.run.outcome import Outcome, Status
+from anova_report.run.press import Render
 
 # A Dask worker has several threads, and neither matplotlib nor Pango is safe across them.
 _RENDERING = threading.Lock()
@@ -35,7 +37,7 @@ class Made:
     standing: Standing | None = None
 
 
-def make(order: Order) -> Made:
+def make(order: Order, render: Render = formats.render) -> Made:
     subject = order.plan.run(order.plan.source)
     results = subject.results
     failed = (*order.failed, *order.checks.of_results(results))
@@ -52,7 +54,9 @@ def make(order: Order) -> Made:
         text="" if order.paths else str(report),
     )
     with _RENDERING:
-        return Made(outcome, report.render(*order.paths), standing(results))
+        return Made(
+            outcome, render(report.document, order.paths, report.options), standing(results)
+        )
 
 
 def attempt(order: Order) -> Made:

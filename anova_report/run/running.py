@@ -19,10 +19,15 @@ if TYPE_CHECKING:
 def run(job: Job, console: Console) -> Status:
     if job.by:
         return _run_groups(job, console)
-    _check_outputs(job)
-    from anova_report.run.making import make
+    from anova_report.run.press import press_for
 
-    made = make(_read(job))
+    formats.require_suffixes(job.paths())
+    check_destinations(job, job.paths())
+    with press_for(job.paths(), job.filled_options(), bool(job.pages)) as press:
+        from anova_report.run.making import make
+
+        press.require()
+        made = make(_read(job), press.render)
     write_together(made.files)
     console.tell(made.outcome, job.file)
     return made.outcome.status

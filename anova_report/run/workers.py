@@ -36,7 +36,7 @@ def on_all_cores(
 ) -> Iterator[Iterator[_Result]]:
     """The results in order. Leaving the block early drops the work that has not begun."""
     context = multiprocessing.get_context(_METHOD)
-    pool = ProcessPoolExecutor(min(cores(), len(items)), context, initializer=_start_worker)
+    pool = ProcessPoolExecutor(min(cores(), len(items)), context, initializer=start_worker)
     try:
         yield pool.map(function, items)
     except BrokenExecutor as error:
@@ -47,7 +47,7 @@ def on_all_cores(
         pool.shutdown(cancel_futures=True)
 
 
-def _start_worker() -> None:
+def start_worker() -> None:
     """Leave Ctrl-C to the parent, and end with it even when it is killed."""
     quieten_libraries()
     signal.signal(signal.SIGINT, signal.SIG_IGN)

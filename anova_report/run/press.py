@@ -1,0 +1,45 @@
+"""Rendering on the second core, which loads its libraries while this one loads and fits."""
+
+import multiprocessing
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from anova_report.errors import AnovaReportError
+from anova_report.fit.driver import cores
+from anova_report.options import Options
+from anova_report.render import formats
+from anova_report.run.workers import start_worker
+
+if TYPE_CHECKING:
+    from anova_report.explain.document import Document
+
+Render = Callable[["Document", Sequence[Path], Options], dict[Path, bytes]]
+
+
+@dataclass(frozen=True)
+class Press:
+    """`require` refuses outputs that cannot be rendered. It is called before any data is read."""
+
+    require: Callable[[], None]
+    render: Render
+
+
+@contextmanager
+def press_for(paths: Sequence[Path], options: Options, has_pages: bool) -> Iterator[Press]:
+    # A fork is safe only before the libraries start their threads, and only then does it help.
+    if not has_pages or sys.platform != "linux" or "numpy" in sys.modules or cores() < 2:
+        yield Press(partial(formats.require, paths, options), formats.render)
+        return
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork"), start_worker) as pool:
+        required = pool.submit(formats.require, paths, options)
+        pool.submit(formats.warm_up, paths)
+        try:
+            yield Press(required.result, lambda *job: pool.submit(formats.render, *job).result())
+        except BrokenExecutor as error:
+            raise AnovaReportError("Rendering was stopped, perhaps for want of memory.") from error
