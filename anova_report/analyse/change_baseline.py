@@ -100,6 +100,7 @@ def baseline(record: Results, effects: Effects, source: Source, options: Options
     layout, model = models.layout, store_model(effects.inference)
     answered, cut_short = ask(effects)
     sizes = [int(layout.cells[block.factors].counts.min()) for block in layout.places]
+    sizes += filter(None, [models.survey.smallest_cell()])
     return Baseline(
         data=record.data.name,
         period=options.period,

@@ -147,4 +147,7 @@ def _smallest_group(effects: Effects, question: Question) -> int | None:
     ends = {change.variable: (change.start, change.end)} if change.variable in factors else {}
     numbers = [effects.profiles.variables[n] for n in question.values if n not in factors]
     sizes = [effects.rows_at(at, ends), *(count for each in numbers for count in each.counts)]
+    if len(question.values) > 1 and any(each.levels for each in numbers):
+        grouped = [name for name in question.values if effects.profiles.variables[name].levels]
+        sizes.append(effects.inference.models.survey.smallest_cell(grouped))
     return min((size for size in sizes if size is not None), default=None)

@@ -120,16 +120,14 @@ def _spreads(models: Models) -> dict[Part, Floats]:
 
 
 def _smallest_group(models: Models, variables: Variables, name: ColumnName) -> int | None:
-    """Any coefficient that involves a factor leans on its reference level too."""
-    layout = models.layout
-    grouped = [v for v in variables.values() if v.levels]
-    sizes = [v.counts[v.reference] for v in grouped if not name.levels and not name.positions]
-    sizes += [min(v.counts) for v in grouped if v.name in map(variable_of, name.positions)]
-    if factors := tuple(name.levels):
-        cells = layout.cells[factors]
-        own = [layout.level_positions[f][name.levels[f]] for f in factors]
-        involved = (cells.codes == own) | (cells.codes == [models.references[f] for f in factors])
-        sizes.append(int(cells.counts[involved.all(axis=1)].min()))
+    """A coefficient leans on its reference levels too, and on each cell of its interactions."""
+    own = {*name.levels, *map(variable_of, name.positions)}
+    grouped = [v for v in variables.values() if v.levels and (v.name in own or not own)]
+    sizes = [v.counts[v.reference] for v in grouped]
+    sizes += [min(v.counts) for v in grouped if own and v.name not in name.levels]
+    sizes += [variables[factor].rows(level) or 0 for factor, level in name.levels.items()]
+    if grouped and (cell := models.survey.smallest_cell([v.name for v in grouped if own])):
+        sizes.append(cell)
     return min(sizes, default=None)
 
 

@@ -219,13 +219,11 @@ class Effects:
 
     def rows_at(self, at: Setting, either: Mapping[str, tuple[Value, Value]]) -> int | None:
         """The size of the smallest cell that a setting, at either end of a change, singles out."""
-        layout, variables = self.inference.models.layout, self.profiles.variables
+        variables = self.profiles.variables
         choices: dict[str, Sequence[Value]] = {name: [v] for name, v in at.items()} | dict(either)
-        factors = tuple(name for name in layout.roles.factors if name in choices)
-        sizes = [variables[name].rows(*choices[name]) for name in choices if name not in factors]
-        if factors and factors in layout.cells:
-            cells = layout.cells[factors]
-            codes = ([layout.level_positions[f][str(v)] for v in choices[f]] for f in factors)
-            places = [cells.positions.get(cell) for cell in product(*codes)]
-            sizes += [0 if place is None else int(cells.counts[place]) for place in places]
+        sizes = [variables[name].rows(*values) for name, values in choices.items()]
+        for key, tally in self.inference.models.survey.crossings.items():
+            if set(key) <= set(choices):
+                cells = product(*(map(str, choices[name]) for name in key))
+                sizes += [tally.get(cell, (0,))[0] for cell in cells]
         return min((size for size in sizes if size is not None), default=None)

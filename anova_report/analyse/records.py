@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from functools import cache
 from math import isfinite
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -67,7 +67,7 @@ def plain(value: Any) -> Any:
     if not is_dataclass(value):
         return {key: plain(inner) for key, inner in value.items()}
     row: dict[str, Any] = {}
-    for name in _stored_fields(type(value)):
+    for name in _stored_fields(cast(Any, type(value))):
         inner = plain(getattr(value, name))
         if name in ("value", "test") and isinstance(inner, dict):
             row.update(inner)

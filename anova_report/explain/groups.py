@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from anova_report.explain import cells
-from anova_report.explain.compose import now
+from anova_report.explain.provenance import now
 from anova_report.explain.document import (
     Block,
     Cell,

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from anova_report.design.formula import Formula, Part
-from anova_report.design.layout import Layout, Roles
+from anova_report.design.layout import Factors, Layout, Roles
 from anova_report.design.rows import Selection
 from anova_report.errors import InputError
 from anova_report.fit.driver import Driver
@@ -13,7 +13,7 @@ from anova_report.fit.folding import fold
 from anova_report.fit.learning import Learner
 from anova_report.fit.levels import coded_cells, ordered_levels, reference_levels
 from anova_report.fit.models import Models
-from anova_report.fit.survey import MAX_COLUMNS, Survey, Surveyor
+from anova_report.fit.survey import MAX_COLUMNS, Survey, Surveyor, Tally
 from anova_report.options import Options
 from anova_report.read.source import Source
 
@@ -66,7 +66,25 @@ def _survey(source: Source, roles: Roles, learner: Learner, cluster: str | None)
     survey = learner.driver.reduce(surveyor.pieces, surveyor.merge, source.partitions)
     _require_rows(source, survey)
     summaries = {part.expression: learner.learn(part) for part in late}
-    return replace(survey, numbers={**survey.numbers, **summaries})
+    crossings = _crossings(survey, roles, learner)
+    return replace(survey, numbers={**survey.numbers, **summaries}, crossings=crossings)
+
+
+def _crossings(survey: Survey, roles: Roles, learner: Learner) -> dict[Factors, Tally]:
+    """Only a finished survey knows which numbers have two values, so those take another pass."""
+    numbers = [c for part in roles.numbers for c in part.expression.columns]
+    grouped = dict.fromkeys(
+        [*roles.factors, *(c for c in numbers if len(survey.of(c).values or ()) == 2)]
+    )
+    keys = dict.fromkeys(tuple(c for c in grouped if c in t.columns) for t in roles.formula.terms)
+    crossed = [key for key in keys if len(key) > 1]
+    tallies = dict(survey.tallies)
+    if uncounted := tuple(key for key in crossed if key not in tallies):
+        surveyor = Surveyor(learner.selection, (), uncounted, (), None)
+        tallies |= learner.driver.reduce(
+            surveyor.pieces, surveyor.merge, learner.partitions
+        ).tallies
+    return {key: tallies[key] for key in crossed}
 
 
 def _require_rows(source: Source, survey: Survey) -> None:

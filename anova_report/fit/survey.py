@@ -1,8 +1,8 @@
 """The first pass: rows kept and lost, each number's range, and the cells of the factors."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
 from math import prod
 
 import numpy as np
@@ -28,7 +28,8 @@ class Survey:
     """`numbers` has a summary for each column of each expression, over the rows used.
 
     `lost_numbers` and `lost_levels` describe the incomplete rows. `tallies` leaves out
-    a set of factors that no term needs once it has too many cells.
+    a set of factors that no term needs once it has too many cells. `crossings` are the
+    cells of each interaction, where a number with two values counts as a factor.
     """
 
     read: int
@@ -44,9 +45,15 @@ class Survey:
     lost_levels: Counter[tuple[str, str]]
     tallies: Mapping[Factors, Tally]
     clusters: NDArray[np.uint64]
+    crossings: Mapping[Factors, Tally] = field(default_factory=dict)
 
     def of(self, name: str) -> Summary:
         return self.numbers[column(name)][0]
+
+    def smallest_cell(self, columns: Collection[str] = ()) -> int | None:
+        """Among the interactions that involve all these columns."""
+        tallies = (tally for key, tally in self.crossings.items() if set(columns) <= set(key))
+        return min((count for tally in tallies for count, _ in tally.values()), default=None)
 
 
 @dataclass(frozen=True)
