@@ -2,7 +2,9 @@
 
 // The sequential table for an order of the reader's choice. A set of terms is a bit mask.
 function reorder(panel) {
-  const { labels, colours, inside, residuals, decimals } = JSON.parse(panel.dataset.model);
+  const { labels, colours, inside, residuals, decimals, exponent, multiple } = JSON.parse(
+    panel.dataset.model,
+  );
   const order = labels.map((_, term) => term);
   const body = panel.querySelector("tbody");
   const total = residuals[0];
@@ -19,6 +21,16 @@ function reorder(panel) {
       minimumFractionDigits: Math.min(Math.max(digits, 0), 20),
       maximumFractionDigits: Math.min(Math.max(digits, 0), 20),
     });
+  }
+
+  // As the report's own table writes it.
+  function amount(sum) {
+    const digits = number(sum / 10 ** exponent, decimals);
+    return /[1-9]/.test(digits) ? digits + multiple : digits;
+  }
+
+  function breakable(label) {
+    return label.split(/(?<=_)/).flatMap((piece) => [piece, element("wbr", {})]);
   }
 
   function coloured(term, className) {
@@ -50,7 +62,7 @@ function reorder(panel) {
       { className },
       element("td", {}, ...buttons),
       element("th", { scope: "row" }, ...name),
-      element("td", { className: "number" }, number(sum, decimals)),
+      element("td", { className: "number" }, amount(sum)),
       element("td", { className: "number" }, total > 0 ? `${number((100 * sum) / total, 1)}%` : "–"),
     );
   }
@@ -63,7 +75,7 @@ function reorder(panel) {
       const sum = Math.max(residuals[entered] - residuals[entered | (1 << term)], 0);
       entered |= 1 << term;
       const buttons = [button(position, -1), button(position, 1)];
-      rows.push(row("", buttons, [coloured(term, "swatch"), labels[term]], sum));
+      rows.push(row("", buttons, [coloured(term, "swatch"), ...breakable(labels[term])], sum));
       segments.push(coloured(term, ""));
       segments[position].style.flexGrow = explained > 0 ? (100 * sum) / explained : 0;
     });

@@ -25,8 +25,8 @@
 {% endcall %}
 {% endmacro %}
 
-{% macro paragraph(block) %}
-{% call styled("Normal" if block.role == "body" else block.role | title) %}
+{% macro paragraph(block, properties="") %}
+{% call styled("Normal" if block.role == "body" else block.role | title, properties) %}
 {% if block.lead %}{{ run(block.lead ~ " ", '<w:rStyle w:val="Strong"/>') }}{% endif %}{{ run(block.text) }}
 {% endcall %}
 {% endmacro %}
@@ -72,6 +72,7 @@
 {% set keep = "<w:keepNext/>" %}
 {% set bottom = '<w:vAlign w:val="bottom"/>' %}
 {% set gutter = '<w:ind w:left="' ~ (0.8 * em) | int ~ '"/>' %}
+{% set parted = '<w:ind w:left="' ~ (2 * em) | int ~ '"/>' %}
 <w:tbl>
 <w:tblPr><w:tblStyle w:val="ReportTable"/><w:tblW w:w="{{ ((grid.widths | sum) * em) | int }}" w:type="dxa"/><w:tblLayout w:type="fixed"/><w:tblCaption w:val="{{ caption_text[:255] }}"/></w:tblPr>
 <w:tblGrid>{% for width in grid.widths %}<w:gridCol w:w="{{ (width * em) | round | int }}"/>{% endfor %}</w:tblGrid>
@@ -87,7 +88,7 @@
 {% endif %}
 <w:tr><w:trPr><w:cantSplit/><w:tblHeader/></w:trPr>
 {% for head in grid.heads %}
-{% set indent = "" if loop.first else gutter %}
+{% set indent = "" if loop.first else parted if loop.previtem.numeric > head.numeric else gutter %}
 {% call cell(grid.widths[loop.index0] * em, rule="1F2328", more=bottom) %}
 {% call styled("TableHead", indent ~ ('<w:jc w:val="right"/>' if head.numeric else "")) %}{{ run(head.text, size) }}{% endcall %}
 {% endcall %}
@@ -104,7 +105,7 @@
 {% else %}
 {% for entry in line.entries %}
 {% set style = "TableNumber" if entry.numeric else "TableTotal" if loop.first and line.role == "total" else "TableText" %}
-{% set indent = '<w:ind w:right="' ~ (entry.pieces[-1].gap * em) | round | int ~ '"/>' if not entry.wrap else "" if loop.first else gutter %}
+{% set indent = '<w:ind w:right="' ~ (entry.pieces[-1].gap * em) | round | int ~ '"/>' if not entry.wrap else "" if loop.first else parted if loop.previtem.numeric > entry.numeric else gutter %}
 {% call cell(grid.widths[loop.index0] * em, rule=rule, side="top") %}
 {% call styled(style, stay ~ indent) %}{{ entry_runs(entry, em, size) }}{% endcall %}
 {% endcall %}
@@ -148,7 +149,16 @@
 {% for section in document.sections %}
 {{ plain("Heading1", outline.heading(section)) }}
 {{ plain("Question", section.question) }}
-{% for block in section.blocks %}{{ kinds[block | kind](block) }}{% endfor %}
+{% for block in section.blocks %}
+{% set opens = loop.first or loop.previtem | kind == "heading" %}
+{% set next = "" if loop.last else loop.nextitem | kind %}
+{# A paragraph stays with the code that it introduces, and a heading's only one with its exhibit. #}
+{% if block | kind == "paragraph" and (next == "code" or opens and next in ("table", "figure")) %}
+{{ paragraph(block, "<w:keepNext/>") }}
+{% else %}
+{{ kinds[block | kind](block) }}
+{% endif %}
+{% endfor %}
 {% endfor %}
 </w:body>
 <w:hdr>{{ plain("Header", document.title | truncate(110, end="…") or " ") }}</w:hdr>

@@ -87,7 +87,8 @@ class Reorder:
     """What a screen needs to let the reader reorder the terms. Other formats leave it out.
 
     Sets of terms are bit masks, bit i for term i. `inside[i]` must precede term i.
-    `ss_residual[mask]` is that submodel's; the first is the total.
+    `ss_residual[mask]` is that submodel's; the first is the total. Sums are shown to `decimals`
+    places, in units of ten to the `exponent`.
     """
 
     caption: str
@@ -96,6 +97,7 @@ class Reorder:
     inside: tuple[int, ...]
     ss_residual: tuple[float, ...]
     decimals: int
+    exponent: int = 0
 
 
 Block = Paragraph | Heading | Code | Table | Figure | Reorder

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 Measure = Callable[[str], float]
 
-_NUMBER = (
-    r"((?:[<>≤≥≈]\s?|\w\s=\s)?[+±−-]?\d[\d,]*)((?:\.\d+)?(?:\s?×\s?10\S+|e[+−-]?\d+)?\s?[%°*†]*)"
-)
+# What may follow the digits of a very large or small number.
+MULTIPLE = r"\s?×\s?10[⁻⁰¹²³⁴-⁹]+|e[+−-]?\d+|\s[a-z]+illion"
+_NUMBER = rf"((?:[<>≤≥≈]\s?|\w\s=\s)?[+±−-]?\d[\d,]*)((?:\.\d+)?(?:{MULTIPLE})?\s?[%°*†]*)"
 _NUMBER_OR_INTERVAL = re.compile(rf"(?:{_NUMBER}(\sto\s))?{_NUMBER}")
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from anova_report.explain.document import Figure
+from anova_report.explain.document import Figure, Table
+from anova_report.render.grid import PAGE, Grid, grids
 from anova_report.render.house import House
 from anova_report.render.outline import Outline
 
@@ -20,6 +21,7 @@ class Edition:
     outline: Outline
     house: House
     _images: dict[tuple[str, str], "Image"] = field(default_factory=dict)
+    _grids: dict[str, list[Grid]] = field(default_factory=dict)
 
     def image(self, figure: Figure, kind: "Kind") -> "Image":
         from anova_report.explain.figures.drawing import draw
@@ -27,6 +29,12 @@ class Edition:
         if (figure.key, kind) not in self._images:
             self._images[figure.key, kind] = draw(figure.chart, kind)
         return self._images[figure.key, kind]
+
+    def grids(self, table: Table) -> list[Grid]:
+        """The table fitted to paper."""
+        if table.key not in self._grids:
+            self._grids[table.key] = grids(table, PAGE)
+        return self._grids[table.key]
 
     @cached_property
     def results(self) -> bytes:

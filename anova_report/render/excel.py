@@ -21,6 +21,13 @@ Look = dict[str, object]
 _LINE_POINTS = 15
 _WIDEST_COLUMN = 48
 _PAPERS = {"letter": 1, "a4": 9}
+# Each comma at the end of a format divides by a thousand.
+_ENDINGS = {
+    "%": "%",
+    "million": ',," million"',
+    "billion": ',,," billion"',
+    "trillion": ',,,," trillion"',
+}
 _SHOWN = re.compile(r"(?P<sign>[+−-]?)(?P<whole>\d[\d,]*)(?:\.(?P<decimals>\d+))?(?P<rest>.*)")
 _BOUND = re.compile(r"(?P<relation>[<>])\s?(?P<number>\d+(?:\.\d+)?\s?%?)")
 
@@ -96,6 +103,7 @@ def _sheet_name(outline: Outline, table: Table) -> str:
 def _summary(sheet: _Sheet, outline: Outline) -> None:
     document = outline.document
     sheet.set_widths([22, 100])
+    sheet.cells.set_portrait()
     sheet.passage(document.title, {"bold": True, "font_color": sheet.accent}, scale=1.6)
     sheet.passage(document.subtitle, {})
     sheet.passage(outline.byline, {"font_color": MUTED})
@@ -192,5 +200,5 @@ def number_format(text: str) -> str:
         # Excel puts one digit before the point, where the report may put three.
         places = len(shown["whole"]) - 1 + len(shown["decimals"] or "")
         return f"{0:.{places}f}E+00"
-    form = ("#,##0" if "," in shown["whole"] else "0") + decimals + ("%" if rest == "%" else "")
+    form = ("#,##0" if "," in shown["whole"] else "0") + decimals + _ENDINGS.get(rest, "")
     return f"+{form};-{form}" if shown["sign"] == "+" else form

@@ -1,59 +1,35 @@
-"""Move a figure that would leave a hole at the foot of a page, as a typesetter would.
+"""Move a figure among its neighbours where that makes better pages."""
 
-CSS cannot float a figure to another page, so each move is tried by laying the pages out again.
-An ordinary report has no such hole and is laid out once.
-"""
-
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise, takewhile
-from typing import Any
+from itertools import takewhile
 
-from anova_report.explain.document import Block, Figure, Heading, Table
+from anova_report.explain.document import Block, Figure, Heading, Section, Table
+from anova_report.render.edition import Edition
+from anova_report.render.galley import Galley
 from anova_report.render.outline import Outline
+from anova_report.render.pages import Plan, plan
 
-_LARGEST_HOLE = 0.36
-_MOST_TRIALS = 4
+# A figure is best where its author put it, so a move must save a page that is an eighth short.
+_WORTH_MOVING = 3.0
 
 
-def without_holes(outline: Outline, lay_out: Callable[[Outline], Any]) -> Any:
-    """The WeasyPrint document, with figures moved where that fills a page."""
-    best, trials = lay_out(outline), 0
+def arranged(edition: Edition, page_height: float) -> tuple[Outline, Plan]:
+    galley, outline = Galley(edition), edition.outline
+    sections = outline.document.sections
+    best = plan(galley.slugs(sections), page_height)
     for figure in outline.figures:
-        anchor = outline.anchor(figure)
-        for moved in _moves(outline, figure):
-            if trials == _MOST_TRIALS or _hole_before(best.pages, anchor) <= _LARGEST_HOLE:
-                break
-            trial, trials = lay_out(moved), trials + 1
-            if _hole_before(trial.pages, anchor) < _hole_before(best.pages, anchor):
-                best, outline = trial, moved
-    return best
+        for moved in _moves(sections, figure):
+            trial = plan(galley.slugs(moved), page_height)
+            if trial.cost < best.cost - _WORTH_MOVING:
+                best, sections = trial, moved
+    return replace(outline, document=replace(outline.document, sections=sections)), best
 
 
-def blank_share(page: Any) -> float:
-    """The share of a page's text area that is blank below its last line or picture."""
-    # WeasyPrint has no public view of a page's boxes.
-    area = page._page_box
-    leaves = [box for box in area.children[0].descendants() if not getattr(box, "children", ())]
-    bottom = max(box.position_y + box.height for box in leaves if "::" not in box.element_tag)
-    return float(1 - (bottom - area.content_box_y()) / area.height)
-
-
-def _hole_before(pages: Sequence[Any], anchor: str) -> float:
-    """What is blank on the page before the figure, if the figure opens its own page."""
-    for before, page in pairwise(pages):
-        if anchor in page.anchors and page.anchors[anchor][1] < page.height / 6:
-            return blank_share(before)
-    return 0.0
-
-
-def _moves(outline: Outline, figure: Figure) -> Iterator[Outline]:
-    document = outline.document
-    for number, section in enumerate(document.sections):
+def _moves(sections: tuple[Section, ...], figure: Figure) -> Iterator[tuple[Section, ...]]:
+    for number, section in enumerate(sections):
         for blocks in _orders(section.blocks, figure):
-            sections = list(document.sections)
-            sections[number] = replace(section, blocks=blocks)
-            yield replace(outline, document=replace(document, sections=tuple(sections)))
+            yield (*sections[:number], replace(section, blocks=blocks), *sections[number + 1 :])
 
 
 def _orders(blocks: Sequence[Block], figure: Figure) -> Iterator[tuple[Block, ...]]:

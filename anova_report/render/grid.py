@@ -56,6 +56,12 @@ class Entry:
     numeric: bool
     wrap: bool
 
+    @property
+    def length(self) -> str:
+        """Which tells a screen how narrow the cell may get."""
+        count = len(self.cell.text)
+        return "short" if count <= 12 else "medium" if count <= 40 else "long"
+
 
 @dataclass(frozen=True)
 class Line:

@@ -51,6 +51,11 @@ class Outline:
         return " · ".join(filter(None, [self.document.author, self.date]))
 
     @property
+    def wordy(self) -> bool:
+        """Whether the title and subtitle need smaller type, to leave page 1 to the findings."""
+        return len(self.document.title) + len(self.document.subtitle) > 150
+
+    @property
     def tables(self) -> list[Table]:
         return [block for block in _blocks(self.document) if isinstance(block, Table)]
 

@@ -16,8 +16,9 @@ from weasyprint.urls import URLFetcher, URLFetcherResponse
 
 from anova_report.errors import AnovaReportError, InputError
 from anova_report.render.edition import Edition
-from anova_report.render.floats import without_holes
-from anova_report.render.outline import Outline
+from anova_report.render.floats import arranged
+from anova_report.render.heights import TEXT_HEIGHTS
+from anova_report.render.pages import Plan
 from anova_report.render.templating import FONT_ADDRESSES, page
 
 _LOGGER = logging.getLogger(__name__)
@@ -36,11 +37,18 @@ def files(edition: Edition, path: Path) -> dict[Path, bytes]:
 
 
 def lay_out(edition: Edition, fetcher: "ClosedFetcher") -> Any:
-    def pages(outline: Outline) -> Any:
-        text = page(replace(edition, outline=outline), "print")
+    """By the plan, unless a house style may have changed the sizes, or a page runs over."""
+    outline, plan = arranged(edition, TEXT_HEIGHTS[edition.house.paper])
+
+    def document(plan: Plan) -> Any:
+        text = page(replace(edition, outline=outline), "print", plan)
         return weasyprint.HTML(string=text, url_fetcher=fetcher).render()
 
-    return without_holes(edition.outline, pages)
+    if edition.house.templates is None:
+        planned = document(plan)
+        if len(planned.pages) == plan.pages:
+            return planned
+    return document(Plan())
 
 
 class ClosedFetcher(URLFetcher):  # type: ignore[misc]

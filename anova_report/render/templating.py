@@ -19,8 +19,11 @@ from anova_report.errors import InputError
 from anova_report.explain.document import Figure
 from anova_report.explain.figures import palette
 from anova_report.explain.figures.typeface import FACES, FAMILY
+from anova_report.explain.numbers import Scale
+from anova_report.render import prose
 from anova_report.render.edition import Edition
-from anova_report.render.grid import PAGE, SCREEN, grids
+from anova_report.render.grid import SCREEN, grids
+from anova_report.render.pages import Plan
 
 FONT_ADDRESSES = {face: f"typeface:{face.path.name}" for face in FACES}
 
@@ -39,15 +42,17 @@ def fill(name: str, edition: Edition, context: Mapping[str, object]) -> str:
         raise
 
 
-def page(edition: Edition, medium: Literal["screen", "print"]) -> str:
+def page(edition: Edition, medium: Literal["screen", "print"], plan: Plan | None = None) -> str:
     """The report as HTML, with the typeface at FONT_ADDRESSES."""
     logo = edition.house.logo
     context = {
         "medium": medium,
         "logo": logo and data_url(logo.data, logo.media_type),
         "fonts": FONT_ADDRESSES,
-        "grids": partial(grids, room=PAGE if medium == "print" else SCREEN),
-        "image": partial(edition.image, kind="svg"),
+        "grids": edition.grids if medium == "print" else partial(grids, room=SCREEN),
+        "prose": prose.for_print if medium == "print" else prose.for_screen,
+        "plan": plan or Plan(),
+        "image": lambda figure, kind="svg": edition.image(figure, kind),
         "svg": partial(_svg, edition),
         "asset": partial(_asset, edition.house.templates),
     }
@@ -83,20 +88,15 @@ def _environment(folder: Path | None) -> jinja2.Environment:
     environment.filters["kind"] = lambda block: type(block).__name__.lower()
     environment.filters["colour"] = palette.colour
     environment.filters["finite"] = lambda number: number if isfinite(number) else None
+    environment.filters["multiple"] = lambda exponent: Scale(0, exponent)(10.0**exponent)[1:]
     environment.filters["href"] = quote
-    environment.filters["breakable"] = _breakable
+    environment.filters["breakable"] = prose.breakable
     return environment
 
 
-def _breakable(text: str) -> Markup:
-    """Let a long column name wrap after an underscore, and not in the middle of a word."""
-    pieces = re.split(r"(?<=_)(?=[^\W_])", text) if re.search(r"\w{20}", text) else [text]
-    return Markup("<wbr>").join(pieces)
-
-
-def _svg(edition: Edition, figure: Figure) -> Markup:
+def _svg(edition: Edition, figure: Figure, kind: Literal["svg", "narrow"] = "svg") -> Markup:
     """The drawing as an element. Inline, it can use the page's typeface, as an <img> cannot."""
-    text = edition.image(figure, "svg").data.decode()
+    text = edition.image(figure, kind).data.decode()
     opening = re.search(r"<svg\b[^>]*", text)
     assert opening is not None
     title = Markup(' role="img"><title>{}</title').format(figure.alt)

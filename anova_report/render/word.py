@@ -18,7 +18,7 @@ from PIL import Image
 
 from anova_report.explain.document import Figure
 from anova_report.render.edition import Edition
-from anova_report.render.grid import PAGE, TABLE_POINTS, TEXT_POINTS, grids
+from anova_report.render.grid import TABLE_POINTS, TEXT_POINTS
 from anova_report.render.house import Logo
 from anova_report.render.templating import fill
 from anova_report.render.word_fonts import embed_typeface
@@ -57,7 +57,7 @@ def _content(word: WordDocument, edition: Edition) -> str:
         "word.xml",
         edition,
         {
-            "grids": lambda table: grids(table, PAGE),
+            "grids": edition.grids,
             "table_points": TABLE_POINTS,
             "picture": lambda figure: _figure(word, edition, figure),
             "logo": logo and _logo(word, logo, len(edition.outline.figures) + 1),

@@ -1,11 +1,27 @@
 import os
 import shutil
 from collections.abc import Callable
+from pathlib import Path
 
 import pytest
 
-from tests.render import samples
+from tests.render import reports, samples
 from tests.render.samples import SUFFIXES, render
+
+
+@pytest.fixture(scope="session")
+def birthweight() -> dict[str, bytes]:
+    return render(reports.birthweight().document, ".pdf", ".html")
+
+
+@pytest.fixture(scope="session")
+def data_folder(tmp_path_factory) -> Path:
+    return tmp_path_factory.mktemp("confidential")
+
+
+@pytest.fixture(scope="session")
+def tricky(data_folder) -> dict[str, bytes]:
+    return render(reports.tricky(data_folder).document, *SUFFIXES)
 
 
 @pytest.fixture(scope="session")

@@ -46,6 +46,7 @@ def test_text_is_never_a_formula(hostile):
         ("1.20 × 10⁻⁹", "0.00E+00"),
         ("120.5 × 10⁻⁹", "0.000E+00"),
         ("r = −0.06", '"r = "0.00;"r = "-0.00'),
+        ("13,862.46 billion", '#,##0.00,,," billion"'),
         ("about none", "General"),
     ],
 )

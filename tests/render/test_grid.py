@@ -37,6 +37,15 @@ def test_a_named_number_lines_up_too():
     assert flush_right("r = 0.4", "r = −0.06") == [" r = 0.4 ", "r = −0.06"]
 
 
+def test_large_and_small_numbers_line_up():
+    assert flush_right("165.18 billion", "2.5 million", "0.000", "1.2 × 10⁻⁹") == [
+        "165.18 billion",
+        "  2.5 million ",
+        "  0.000       ",
+        "  1.2 × 10⁻⁹  ",
+    ]
+
+
 def test_widths_of_text():
     assert (columns("中文ab"), columns("e\u0301")) == (6, 1)
     assert ems("−1.5中") == pytest.approx(3 * 0.497 + 0.249 + 1)

@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import pytest
 from playwright.sync_api import sync_playwright
 
+from anova_report import Report, analyze
 from anova_report.options import Options
 from anova_report.render.formats import notebook
-from tests.render import samples
+from tests.render import reports, samples
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
@@ -47,6 +50,49 @@ def test_reordering_changes_the_sums_and_the_bar(visit, realistic):
     widths = [segment.bounding_box()["width"] for segment in panel.locator(".bar span").all()]
     assert [width / sum(widths) for width in widths] == pytest.approx([0.4, 0.4, 0.2], abs=0.005)
     assert panel.get_by_label("Move Height × weight earlier").is_disabled()
+
+
+def sequential_sums(page) -> list[str]:
+    """The report's own table, down to what the terms explain together."""
+    rows = page.locator("#sums .table").first.locator("tbody tr")
+    return rows.locator("td:nth-child(3)").all_inner_texts()[:-3]
+
+
+@pytest.mark.parametrize(
+    ("formula", "moved", "reordered"),
+    [("y ~ a + b + g", "b", "y ~ b + a + g"), ("y ~ a * g + b", "g", "y ~ g * a + b")],
+)
+def test_reordering_agrees_with_the_report_of_that_order(visit, formula, moved, reordered):
+    analyses = (analyze(reports.simulated(), text) for text in (formula, reordered))
+    documents = (Report(analysis, section=["sums"]).document for analysis in analyses)
+    page, other = (visit(samples.render(document, ".html")[".html"]) for document in documents)
+    sums = page.locator(".reorder tbody td:nth-child(3)")
+    assert sums.all_inner_texts() == sequential_sums(page) != sequential_sums(other)
+    page.get_by_label(f"Move {moved} earlier").click()
+    assert sums.all_inner_texts() == sequential_sums(other)
+
+
+@pytest.mark.parametrize(("exponent", "first"), [(9, "100.0 billion"), (-18, "100.0 × 10⁻¹⁸")])
+def test_reordering_writes_large_and_small_sums_as_tables_do(visit, exponent, first):
+    block = samples.reorder()
+    residuals = tuple(value * 10.0**exponent for value in block.ss_residual)
+    document = samples.document(replace(block, ss_residual=residuals, exponent=exponent))
+    page = visit(samples.render(document, ".html")[".html"])
+    assert page.locator(".reorder .number").first.inner_text() == first
+
+
+@pytest.mark.parametrize("width", [360, 1200])
+def test_each_figure_shows_once_with_text_that_can_be_read(visit, birthweight, width):
+    page = visit(birthweight[".html"], viewport={"width": width, "height": 700})
+    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+    drawings = page.locator("figure svg:visible")
+    pixels = drawings.locator("text").evaluate_all(
+        """texts => texts.map(text =>
+            text.getAttribute("font-size") * text.ownerSVGElement.getScreenCTM().a)"""
+    )
+    assert drawings.count() == page.locator("figure").count()
+    assert min(pixels) > 10
+    assert page.evaluate("document.documentElement.scrollWidth") == width
 
 
 def test_the_page_is_complete_without_scripts(visit, realistic):

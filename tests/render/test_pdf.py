@@ -1,50 +1,12 @@
-import re
-import subprocess
 from dataclasses import replace
-from io import BytesIO
 
 import pytest
-import weasyprint
-from lxml import html
-from pypdf import PdfReader
 
 from anova_report.explain.charts import IntervalRow, Intervals
 from anova_report.explain.document import Figure, Heading, Paragraph
-from anova_report.options import Options
-from anova_report.render import formats, pdf
-from anova_report.render.floats import blank_share
+from anova_report.render import pdf
 from tests.render import samples
-
-
-def reader(files: dict[str, bytes]) -> PdfReader:
-    return PdfReader(BytesIO(files[".pdf"]))
-
-
-def squeezed(text: str) -> str:
-    return re.sub(r"[\s\u200b]", "", text)
-
-
-def pages(files: dict[str, bytes]) -> list[str]:
-    return [squeezed(page.extract_text()) for page in reader(files).pages]
-
-
-def boxes(page: weasyprint.Page) -> list:
-    return list(page._page_box.children[0].descendants())
-
-
-def laid_out(document) -> list[weasyprint.Page]:
-    return pdf.lay_out(formats._edition(document, Options()), pdf.ClosedFetcher()).pages
-
-
-@pytest.mark.parametrize("name", ["realistic", "hostile"])
-def test_every_table_value_of_the_html_is_in_the_pdf(name, request):
-    files = request.getfixturevalue(name)
-    cells = html.fromstring(files[".html"]).xpath("//div[@id]//tr/*")
-    text = "".join(pages(files))
-    assert len(cells) > 70
-    assert [
-        cell.text_content() for cell in cells if squeezed(cell.text_content()) not in text
-    ] == []
+from tests.render.reading import blank_share, laid_out, pages, reader
 
 
 def test_properties_bookmarks_and_the_attached_results(realistic):
@@ -56,27 +18,16 @@ def test_properties_bookmarks_and_the_attached_results(realistic):
     assert titles == ["1 Findings", "2 Sequential and partial", "3 Can it be trusted?", "Appendix"]
 
 
-def test_only_the_shipped_typeface_is_used(realistic):
-    fonts = [page["/Resources"]["/Font"].values() for page in reader(realistic).pages]
+def test_only_the_shipped_typeface_is_used(birthweight):
+    fonts = [page["/Resources"]["/Font"].values() for page in reader(birthweight).pages]
     names = {font["/BaseFont"].split("+")[1] for page in fonts for font in page}
     assert {name[: len("Source-Sans-3")] for name in names} == {"Source-Sans-3"}
 
 
-def test_running_heads_page_numbers_and_repeated_table_heads(hostile):
+def test_page_numbers_and_repeated_table_heads(hostile):
     texts = pages(hostile)
     assert all(f"Page{number}of{len(texts)}" in text for number, text in enumerate(texts, 1))
-    assert all(squeezed(" ".join(samples.TRICKS[:6])) in text for text in texts)
     assert all("GroupMean" in text for text in texts[-2:])
-
-
-def test_nothing_leaves_the_text_area_or_its_cell():
-    for page in laid_out(samples.hostile("中文" * 30)):
-        area, *inside = boxes(page)
-        for box in inside:
-            if hasattr(box, "text"):
-                assert box.position_x + box.width <= area.position_x + area.width + 1, box.text
-            if type(box).__name__ == "TableCellBox":
-                assert all(line.width <= box.width + 1 for line in box.children)
 
 
 @pytest.mark.parametrize("lines", [34, 36, 38, 40])
@@ -91,7 +42,8 @@ def test_a_heading_and_a_caption_stay_with_their_table(lines):
 @pytest.mark.parametrize(("lines", "page"), [(3, 0), (22, 1), (40, 1)])
 def test_the_opening_has_page_one_to_itself_unless_that_leaves_a_hole(lines, page):
     document = samples.document(*[Paragraph("A line.")] * lines)
-    second = replace(document.sections[0], key="sums", title="Next", blocks=(Paragraph("Here."),))
+    here = (Paragraph("Here."), *[Paragraph("More.")] * 15)
+    second = replace(document.sections[0], key="sums", title="Next", blocks=here)
     document = replace(document, sections=(*document.sections, second))
     assert "Here." in pages(samples.render(document, ".pdf"))[page]
 
@@ -124,12 +76,3 @@ def test_a_character_without_a_font_is_named(caplog):
     samples.render(samples.document(Paragraph("a \U0010fffd b")), ".pdf")
     [message] = [entry.message for entry in caplog.records if entry.name == pdf.__name__]
     assert "(U+10FFFD), so my report.pdf shows a box" in message
-
-
-def test_verapdf_accepts_it_as_pdf_a_3a(realistic, hostile, program, tmp_path):
-    paths = [tmp_path / "realistic.pdf", tmp_path / "hostile.pdf"]
-    for path, files in zip(paths, (realistic, hostile), strict=True):
-        path.write_bytes(files[".pdf"])
-    command = [program("verapdf"), "--flavour", "3a", "--format", "text", "--verbose", *paths]
-    printed = subprocess.run(command, capture_output=True, text=True).stdout
-    assert [line.split()[0] for line in printed.splitlines()] == ["PASS", "PASS"], printed

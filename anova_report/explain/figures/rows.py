@@ -37,7 +37,7 @@ class Rows:
             # A phone has no page to stay on.
             blocks = tuple(wrap(label, SMALL, 0.36 * width, 8) for label in labels)
             return Rows(blocks, tuple(max(block.height + 3, height) for block in blocks))
-        for style, label_width, most_lines, space in _SETTINGS:
+        for style, label_width, most_lines, space in _settings(labels):
             if style.leading + space > room:
                 continue
             blocks = tuple(wrap(label, style, label_width, most_lines) for label in labels)
@@ -68,3 +68,10 @@ class Rows:
     def draw_labels(self, sheet: Sheet) -> None:
         for label, y in zip(self.labels, self.centres, strict=False):
             sheet.write(label, self.left - _GUTTER, y, "end")
+
+
+def _settings(labels: Sequence[str]) -> Sequence[tuple[Style, float, int, float]]:
+    """Long labels start at the wider setting, which keeps them whole and the chart low."""
+    style, width, most_lines, _ = _SETTINGS[0]
+    crowded = any(len(wrap(label, style, width).lines) == most_lines for label in labels)
+    return _SETTINGS[1:] if crowded else _SETTINGS

@@ -9,6 +9,7 @@ import pytest
 
 from anova_report.explain.charts import Intervals, Profiles, Scatter, Shares, Triangles, Waterfall
 from anova_report.explain.figures.drawing import canvas, draw, lay_out
+from anova_report.explain.figures.sheet import NARROW
 from tests.explain.figures import gallery
 from tests.explain.figures.gallery import GALLERY
 
@@ -55,6 +56,13 @@ def check_says(sheet, texts):
 @pytest.mark.parametrize("name", GALLERY)
 def test_fits_the_page_with_no_text_on_other_text(name):
     check_fits(GALLERY[name])
+
+
+@pytest.mark.parametrize("name", GALLERY)
+def test_fits_a_phone_with_no_text_on_other_text(name):
+    sheet = lay_out(GALLERY[name], NARROW)
+    assert overlaps(sheet) == []
+    assert canvas(sheet).width <= 3.5 * 72
 
 
 @pytest.mark.parametrize("name", GALLERY)

@@ -1,0 +1,44 @@
+"""Reading a PDF back, as text and as WeasyPrint's boxes."""
+
+import re
+from functools import cache
+from io import BytesIO
+
+import weasyprint
+from pypdf import PdfReader
+
+from anova_report.options import Options
+from anova_report.render import formats, pdf
+
+
+def reader(files: dict[str, bytes]) -> PdfReader:
+    return PdfReader(BytesIO(files[".pdf"]))
+
+
+def squeezed(text: str) -> str:
+    return re.sub(r"\s", "", text)
+
+
+def pages(files: dict[str, bytes]) -> list[str]:
+    return _pages(files[".pdf"])
+
+
+@cache
+def _pages(data: bytes) -> list[str]:
+    return [squeezed(page.extract_text()) for page in PdfReader(BytesIO(data)).pages]
+
+
+def laid_out(document, options: Options | None = None) -> list[weasyprint.Page]:
+    return pdf.lay_out(formats._edition(document, options or Options()), pdf.ClosedFetcher()).pages
+
+
+def boxes(page: weasyprint.Page) -> list:
+    return list(page._page_box.children[0].descendants())
+
+
+def blank_share(page: weasyprint.Page) -> float:
+    """The share of the text area that is blank below the last line or picture."""
+    area = page._page_box
+    leaves = [box for box in boxes(page) if not getattr(box, "children", ())]
+    bottom = max(box.position_y + box.height for box in leaves)
+    return 1 - (bottom - area.content_box_y()) / area.height
