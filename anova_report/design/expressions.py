@@ -28,7 +28,6 @@ _OPERATORS: Mapping[str, Callable[..., Floats]] = {
     "^": np.power,
 }
 _SETTINGS = {"poly": ("degree", "raw"), "bs": ("df", "degree")}
-FUNCTIONS = ("C", *_ELEMENTWISE, "center", "scale", *_SETTINGS)
 LOG_BASES = {"log": float(np.e), "log2": 2.0, "log10": 10.0}
 
 
@@ -92,13 +91,8 @@ def check(node: syntax.Node, resolve: Callable[[str], str], outermost: bool = Tr
 
 def _check_call(call: syntax.Call, resolve: Callable[[str], str], outermost: bool) -> Expression:
     name = call.function
-    if name not in FUNCTIONS:
-        hint = " To treat a column as groups, write C(column)." if "factor" in name else ""
-        raise call.spot.error(
-            f'A formula cannot use "{name}". Its functions are: {", ".join(FUNCTIONS)}.{hint}'
-        )
     if name in ("C", *_SETTINGS) and not outermost:
-        raise call.spot.error(f"{name}() gives several columns, so it cannot be used in a sum.")
+        raise call.spot.error(f"{name}() gives several columns, so it must stand by itself.")
     settings = _settings(call)
     operand = check(call.arguments[0][1], resolve, False)
     if not operand.columns and (outermost or name in ("center", "scale")):
@@ -127,7 +121,8 @@ def _settings(call: syntax.Call) -> dict[str, int]:
         name = keyword or (allowed[0] if allowed and position == 1 else "")
         if position == 0 or name not in allowed or name in settings:
             takes = f", then {' = and '.join(allowed)} =" if allowed else " and nothing else"
-            raise node.spot.error(f"{call.function}() takes one column or sum{takes}.")
+            takes += ". For another base, use log2() or log10()" if call.function == "log" else ""
+            raise node.spot.error(f"{call.function}() takes one column or expression{takes}.")
         settings[name] = _flag(node) if name == "raw" else _count(node, name)
     return settings
 

@@ -7,6 +7,11 @@ from anova_report.errors import InputError
 
 MAX_LENGTH = 10_000
 MAX_NESTING = 20
+FUNCTIONS = (
+    *("C", "I", "log", "log2", "log10", "exp", "sqrt", "abs"),
+    *("center", "scale", "poly", "bs"),
+)
+_ALLOWED = f"Its functions are: {', '.join(FUNCTIONS)}."
 
 _TOKEN = re.compile(
     r"""(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?(?![\w.]))
@@ -126,6 +131,11 @@ class _Parser:
         kind, spot = self.tokens[self.position]
         if kind == "end":
             return spot.error(f"The formula ends where {expected} should follow.")
+        if kind == "other":
+            return spot.error(
+                f"A formula cannot use {spot.text!r}. Its operators are + - * : / ^. {_ALLOWED} "
+                "Put a column name that has spaces or symbols in backticks: `net gain`."
+            )
         return spot.error(
             f'The formula has "{spot.text}" where {expected} should be. '
             "Put a column name that has spaces or symbols in backticks: `net gain`."
@@ -184,6 +194,11 @@ class _Parser:
         return self.call(spot) if self.peek() == "(" else Name(spot, spot.text)
 
     def call(self, function: Spot) -> Call:
+        if function.text not in FUNCTIONS:
+            hint = "A column whose name has brackets goes in backticks: `dose (mg)`."
+            if "factor" in function.text:
+                hint = "To treat a column as groups, write C(column)."
+            raise function.error(f'A formula cannot use "{function.text}". {_ALLOWED} {hint}')
         arguments: list[tuple[str | None, Node]] = []
         while not arguments or self.peek() == ",":
             self.take()

@@ -81,6 +81,8 @@ class ColumnReader:
             kind = "date" if self.kind == "date" else "number"
             problem = f'"{value}" is not a {kind}, but other values in the column are.'
         ways = f'Correct it, or declare it missing with --na "{name}={value}".'
+        if self.wanted == "number":
+            ways += " If the column holds groups, it can only be a plain predictor."
         if self.wanted == "either":
             ways += f' If the values are groups, add --factor "{name}".'
         return self.converter.refusal(line, f"{problem} {ways}")

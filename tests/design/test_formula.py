@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from anova_report.design.expressions import FUNCTIONS, evaluate
+from anova_report.design.expressions import evaluate
 from anova_report.design.formula import parse
+from anova_report.design.syntax import FUNCTIONS
 from anova_report.errors import InputError
 from tests.reference.study import ANSWERS
 
@@ -71,6 +72,8 @@ def test_a_dot_leaves_out_the_outcome_and_reserved_columns():
     [
         ("y ~ a + a^2", "I(a^2)"),
         ("y ~ print(a)", "sqrt"),
+        ("y ~ __import__('os').system('id')", '"__import__". Its functions are: C, I, log'),
+        ("y ~ I(a > 2)", "cannot use '>'. Its operators are"),
         ("y ~ factor(a)", "C(column)"),
         ("y ~ 2 * a", "inside I()"),
         ("y ~ 1", "no predictor"),
