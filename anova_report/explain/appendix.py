@@ -6,8 +6,9 @@ from anova_report.analyse.analysis import Analysis
 from anova_report.explain import cells, provenance
 from anova_report.explain.document import Block, Cell, Code, Heading, Paragraph, Row, Section, Table
 from anova_report.explain.r_code import snippet
-from anova_report.explain.story import Story, joined
+from anova_report.explain.story import Story
 from anova_report.explain.sums import kinds
+from anova_report.explain.words import joined
 
 
 def section(story: Story, analysis: Analysis) -> Section:
@@ -41,13 +42,16 @@ def _conventions(story: Story) -> str:
         ),
         f"The total is about {centre if results.overall.centred else 'zero'}.",
         "The terms imply a constant, which enters first."
-        * (results.overall.centred and not results.intercept),
-        "Weights are taken as precisions, not as counts of rows." * bool(options.weights),
+        if results.overall.centred and not results.intercept
+        else "",
+        "Weights are taken as precisions, not as counts of rows." if options.weights else "",
         "Shapley shares average over the orders in which each interaction follows its parts."
-        * story.has_interactions,
+        if story.has_interactions
+        else "",
         robust,
         "Points, line numbers and figures for groups of under five rows are withheld."
-        * options.private,
+        if options.private
+        else "",
     )
 
 

@@ -11,8 +11,7 @@ from anova_report.explain import provenance
 from anova_report.explain.audit_wording import Wording
 from anova_report.explain.caveats import FEW_CLUSTERS, slips
 from anova_report.explain.document import Block, Document, Paragraph, Section
-from anova_report.explain.story import joined
-from anova_report.explain.words import Words
+from anova_report.explain.words import Words, joined
 from anova_report.options import Options
 
 

@@ -1,14 +1,15 @@
 """What a reader of page 1 must know before relying on the findings."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from anova_report.analyse.data import Mistake, RowCounts
 from anova_report.analyse.sensitivity import Changed, Sensitivity
-from anova_report.explain import numbers
+from anova_report.explain import numbers, phrases
 from anova_report.explain.document import Paragraph
 from anova_report.explain.numbers import Scale
-from anova_report.explain.story import Story, joined, sentence
-from anova_report.explain.words import Words, capital, listing, plural
+from anova_report.explain.story import Story
+from anova_report.explain.words import Words, capital, joined, listing, plural, sentence
 
 FEW_CLUSTERS = 20
 # A missed curve reaches page 1 when it would explain this share of the residual variation.
@@ -50,19 +51,16 @@ def slips(mistakes: Sequence[Mistake], rows: RowCounts, words: Words) -> Iterato
             joined(sentence(f"{names} {verb} fitted as a straight line"), advice),
         )
     if dropped := [_dropped(m, rows, words) for m in mistakes if "dropped" in m.kind]:
-        yield "Rows left out.", joined(*dropped, "The findings may not hold for them.")
+        yield "Rows left out.", joined(*dropped, "The findings may not hold for such cases.")
 
 
 def _dropped(mistake: Mistake, rows: RowCounts, words: Words) -> str:
     if mistake.kind == "many dropped":
         share = numbers.percent(mistake.count / (mistake.count + rows.used), 0)
-        worst = max(
-            (loss for loss in rows.losses if "missing" in loss.reason), key=lambda loss: loss.rows
-        )
-        return (
-            f"{words.rows(mistake.count)} ({share}) had missing values, "
-            f"most often {words.label(worst.column)}."
-        )
+        losses = [loss for loss in rows.losses if "missing" in loss.reason]
+        worst = words.label(max(losses, key=lambda loss: loss.rows).column)
+        lacked = f"missing values, most often {worst}" if losses[1:] else f"no value for {worst}"
+        return f"{words.rows(mistake.count)} ({share}) had {lacked}."
     name, values = str(mistake.column), (mistake.value or 0, mistake.kept or 0)
     if mistake.level is not None:
         lost, kept = (numbers.percent(value, 0) for value in values)
@@ -86,7 +84,7 @@ def _structure(story: Story) -> Iterator[tuple[str, str]]:
             (
                 f"The model estimates as many values as there are {story.words.noun} "
                 f"({results.rows.used:,}), so it would fit any data exactly. "
-                "F, p and intervals are withheld. Use fewer terms or more rows."
+                "F, p and intervals cannot be given. Use fewer terms or more rows."
             ),
         )
     elif story.is_exact:
@@ -94,7 +92,7 @@ def _structure(story: Story) -> Iterator[tuple[str, str]]:
             "Perfect fit.",
             (
                 f"The predictors give {story.outcome} exactly, leaving no error to test "
-                "against, so F, p and intervals are withheld. Check whether the outcome was "
+                "against, so F, p and intervals cannot be given. Check whether the outcome was "
                 "computed from them."
             ),
         )
@@ -110,18 +108,22 @@ def _structure(story: Story) -> Iterator[tuple[str, str]]:
     yield from _aliased(story)
     if gaps := [term for term in results.terms if term.empty_cell_count]:
         count, cell = gaps[0].empty_cell_count, gaps[0].empty_cells[0]
-        more = f", nor {count - 1:,} other {plural(count - 1, 'combination')}" if count > 1 else ""
+        more = (
+            f", nor in {numbers.spelt(count - 1)} other {plural(count - 1, 'combination')}"
+            if count > 1
+            else ""
+        )
         yield (
             f"Empty {plural(count, 'cell')}.",
             (
-                f"There are no {story.words.noun} {story.where(dict(cell))}{more}. "
+                f"There are no {story.words.noun} {phrases.where(story, cell)}{more}. "
                 "Figures that would need them are marked “not estimable”."
             ),
         )
 
 
 def _aliased(story: Story) -> Iterator[tuple[str, str]]:
-    fixed = {c.name for c in story.results.columns if c.spread == 0 or len(c.levels) == 1}
+    fixed = story.constants
     empty = [finding for finding in story.results.findings if not finding.test.df]
     if names := [
         f.variables[0] for f in empty if len(f.variables) == 1 and f.variables[0] in fixed
@@ -130,13 +132,15 @@ def _aliased(story: Story) -> Iterator[tuple[str, str]]:
         text = f"{listing([story.variable(n) for n in names], 3)} {verb} the same in every row used"
         yield (
             "No variation.",
-            sentence(text, "so nothing can be said about " + plural(len(names), "it", "them")),
+            story.sentence(
+                text, "so nothing can be said about " + plural(len(names), "it", "them")
+            ),
         )
     if names := [finding.term for finding in empty if fixed.isdisjoint(finding.variables)]:
         each = plural(len(names), "is", "are each")
         text = f"{story.subjects(names, 3)} {each} fully determined by the other terms (aliased)"
         own = plural(len(names), "its own effect", "their separate effects")
-        yield "Cannot be told apart.", sentence(text, f"so these data cannot show {own}")
+        yield "Cannot be told apart.", story.sentence(text, f"so these data cannot show {own}")
 
 
 def _errors(story: Story) -> Iterator[tuple[str, str]]:
@@ -146,16 +150,19 @@ def _errors(story: Story) -> Iterator[tuple[str, str]]:
         return
     lacking = f"They are too few to test {story.subjects(untested, 3)}." if untested else ""
     if (clusters := results.rows.clusters) and (clusters < FEW_CLUSTERS or untested):
-        caution = f"With under {FEW_CLUSTERS}, intervals tend to be too narrow." * (
-            clusters < FEW_CLUSTERS
+        caution = (
+            f"With under {FEW_CLUSTERS}, intervals tend to be too narrow."
+            if clusters < FEW_CLUSTERS
+            else ""
         )
         yield "Few clusters.", joined(f"There are {clusters:,} clusters.", caution, lacking)
     elif results.errors.kind != "classical" and results.errors.full_leverage_rows:
         yield (
             "Rows fitted exactly.",
             (
-                "Some rows have leverage 1, as when one is alone in its group. Robust errors "
-                "cannot see their noise, so intervals that rest on them are too narrow."
+                "The model fits some rows exactly, as when one is alone in its group. "
+                "Robust errors cannot see their noise, so intervals that rest on them are "
+                "too narrow."
             ),
         )
 
@@ -167,11 +174,14 @@ def _assumptions(story: Story) -> Iterator[tuple[str, str]]:
         "without influential rows": "A few rows sway the result.",
     }
     for check in story.results.sensitivity:
-        if check.changed:
+        if changed := tuple(each for each in check.changed if _is_on_page_one(story, each.term)):
             sorting = "If the file is merely sorted by the outcome, ignore this."
             yield (
                 leads[check.remedy],
-                joined(retested(story, check), sorting * (check.remedy == "stretches")),
+                joined(
+                    retested(story, replace(check, changed=changed)),
+                    sorting * (check.remedy == "stretches"),
+                ),
             )
     curvature = story.results.diagnostics and story.results.diagnostics.curvature
     coded = {m.column for m in story.results.mistakes if m.kind == "missing code"}
@@ -181,29 +191,38 @@ def _assumptions(story: Story) -> Iterator[tuple[str, str]]:
         and curvature.size >= _LARGE_BEND
         and curvature.about not in coded
     ):
-        where = f" in {story.variable(curvature.about)}" if curvature.about else ""
+        what = "the pattern"
+        if curvature.about:
+            what = f"the link between {story.variable(curvature.about)} and {story.outcome}"
         yield (
-            "The pattern bends.",
-            (
-                f"The data curve{where} in a way that the model misses, "
-                "so its figures are averages that will not hold across the whole range."
+            "A missed curve.",
+            sentence(
+                f"{what} bends in a way that the model misses",
+                "so its figures will not hold across the whole range",
             ),
         )
+
+
+def _is_on_page_one(story: Story, name: str) -> bool:
+    """With a focus, page 1 makes no claim about the other predictors."""
+    led = [story.findings[move.term] for move in story.results.focus]
+    return not led or name in (led[0].term, *led[0].inside_of)
 
 
 def retested(story: Story, check: Sensitivity) -> str:
     """What became of the findings when a problem was allowed for."""
     how = {
-        "hc3": "with errors that allow for uneven spread (HC3)",
-        "stretches": "with errors that allow for runs of similar rows",
+        "hc3": "with tests that allow for uneven spread (HC3)",
+        "stretches": "with tests that allow for runs of similar rows",
         "without influential rows": f"without {influential_rows(story)}",
     }[check.remedy]
     by_fate: dict[tuple[str, str], list[Changed]] = {}
     for change in check.changed:
         by_fate.setdefault(_fate(story, change), []).append(change)
     clauses = [
+        f"the {plural(len(changes), 'finding')} for "
         f"{story.subjects([each.term for each in changes], 3)} {plural(len(changes), *fate)}"
-        + f" ({numbers.p_clause(changes[0].p_value)})" * (len(changes) == 1)
+        + (f" ({numbers.p_clause(changes[0].p_value)})" if len(changes) == 1 else "")
         for fate, changes in by_fate.items()
     ]
     return capital(f"{how}, {'; '.join(clauses) or 'no finding changes'}.")

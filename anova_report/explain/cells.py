@@ -46,4 +46,10 @@ def bounds(value: Estimate, scale: numbers.Scale) -> tuple[Cell, Cell]:
     return number(value.low, scale), number(value.high, scale)
 
 
+def tested(value: Estimate, scale: numbers.Scale) -> tuple[Cell, ...]:
+    """An estimate, and then the columns of `TESTED`."""
+    return estimate(value, scale), *bounds(value, scale), p(value.p_value)
+
+
 INTERVAL = (Head("from", group="95% interval"), Head("to", group="95% interval"))
+TESTED = (*INTERVAL, Head("p"))

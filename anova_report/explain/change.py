@@ -2,11 +2,11 @@
 
 from anova_report.analyse.analysis import Analysis
 from anova_report.analyse.change import Difference, Split
-from anova_report.explain import numbers
+from anova_report.explain import numbers, phrases
 from anova_report.explain.change_words import ChangeWords
 from anova_report.explain.document import Paragraph
-from anova_report.explain.story import Story, joined
-from anova_report.explain.words import capital, listing
+from anova_report.explain.story import Story
+from anova_report.explain.words import capital, joined, listing
 
 _KINDS = {"number": "numbers", "date": "dates", "factor": "groups"}
 
@@ -79,7 +79,7 @@ def _as_ratio(said: ChangeWords) -> str:
     story, move = said.story, said.mean.value
     if not story.is_logged or not said.move:
         return ""
-    return f"So the geometric mean of {story.compared} is {story.shift(move)}."
+    return f"So the geometric mean of {story.compared} is {phrases.shift(story, move)}."
 
 
 def _split(said: ChangeWords, split: Split) -> str:

@@ -36,18 +36,19 @@ def _analysis(analysis: Analysis, options: Options, alerts: Sequence[str]) -> Do
         analysis = replace(analysis, options=options)
     results = withhold(analysis.record) if options.private else analysis.record
     story = Story(results, options)
+    # Page 1 is always there, since it carries the caveats.
+    page_one = findings.section(story, alerts, change_findings(story, analysis))
     builders: dict[str, Callable[[Story], Section | None]] = {
         "change": lambda story: change_section(story, analysis),
         "models": models.section,
         "sums": sums.section,
         "overlap": overlap.section,
-        "effects": effects.section,
+        "effects": lambda story: effects.section(story, page_one),
         "trust": trust.section,
         "geometry": geometry.section,
         "appendix": lambda story: appendix.section(story, analysis),
     }
-    # Page 1 is always there, since it carries the caveats.
-    sections = [findings.section(story, alerts, change_findings(story, analysis))] + [
+    sections = [page_one] + [
         section
         for key, build in builders.items()
         if (key in options.section or not options.section) and (section := build(story))

@@ -1,234 +1,231 @@
 """Page 1: what goes with the outcome, how strongly, and how sure we are."""
 
 from collections.abc import Iterator, Sequence
+from math import ceil
 
-from anova_report.analyse.effects import Effect, Finding, Interaction
+from anova_report.analyse.effects import Effect, Finding
 from anova_report.analyse.records import ALPHA
-from anova_report.explain import focus, numbers
+from anova_report.explain import focus, interactions, numbers, orders, phrases
+from anova_report.explain.additivity import Case, case_of
 from anova_report.explain.caveats import caveats
 from anova_report.explain.charts import ShareRow, Shares
 from anova_report.explain.document import Block, Figure, Paragraph, Section
-from anova_report.explain.overlap import Case, case_of, unsteady
-from anova_report.explain.story import OTHERS, Story, joined, sentence
-from anova_report.explain.words import capital, listing, plural
+from anova_report.explain.story import Story
+from anova_report.explain.words import joined, listing, plural
 
 _FINDINGS = 3
-_SHARE_ROWS = 8
+_SHARE_ROWS = (3, 8)
+# Page 1 in lines of text, less its title, its small print and a figure's axis and caption.
+_PAGE_LINES = 28
+_LINE_LENGTH = 92
+_LINES_A_SHARE = 1.8
 # R² this far above its adjusted value is worth a caution.
 _CHANCE_FIT = 0.05
+_HOW_TO_READ = (
+    "A finding is “clear” when chance alone would give one as strong less than 5% of the "
+    "time. An interval shows the values that fit the data. What goes with an outcome need "
+    "not bring it about."
+)
 
 
 def section(story: Story, alerts: Sequence[str], changes: Sequence[Paragraph] = ()) -> Section:
-    warnings = [Paragraph(text, role="alert") for text in alerts] + caveats(story)
-    notes = [Paragraph(text, role="note") for text in story.options.note]
-    blocks: list[Block]
-    if story.results.focus:
-        blocks = [
-            *focus.paragraphs(story),
-            *_within_focus(story),
-            _overall(story),
-            *warnings,
-            *notes,
-        ]
-        blocks += [focus.figure(story), focus.table(story)]
-    else:
-        # A comparison takes the room of a finding and of most of the figure.
-        compared = any(each.role == "finding" for each in changes)
-        room = _FINDINGS - (compared or len(warnings) + len(notes) + len(changes) > 2)
-        blocks = [_overall(story), *_findings(story, room), *_order(story), *warnings, *notes]
-        blocks += share_figure(story, _FINDINGS if compared else _SHARE_ROWS)
+    asides = [Paragraph(text, role="alert") for text in alerts] + caveats(story)
+    asides += [Paragraph(text, role="note") for text in story.options.note]
+    blocks = (_with_focus if story.results.focus else _without_focus)(story, changes, asides)
     if not story.is_exact:
-        blocks.append(Paragraph(joined(_how_to_read(), story.errors), role="small"))
+        blocks.append(Paragraph(joined(_HOW_TO_READ, story.errors), role="small"))
     question = f"What goes with {story.compared}, how strongly, and how sure are we?"
-    return Section("findings", "Findings", question, (*changes, *blocks))
+    return Section("findings", "Findings", question, tuple(blocks))
 
 
-def _within_focus(story: Story) -> Iterator[Paragraph]:
-    """A clear interaction that makes the focus's one figure an average."""
-    finding = story.findings[story.results.focus[0].term]
-    clear = [name for name in finding.inside_of if story.stands_out(story.findings[name])]
-    for name in clear[-1:]:
-        yield Paragraph(describe(story, story.findings[name]), "That is an average.", "finding")
+def _spare_lines(paragraphs: Sequence[Paragraph]) -> float:
+    """About how many lines of page 1 these leave for the figure."""
+    lines = sum(ceil((len(each.lead) + len(each.text)) / _LINE_LENGTH) for each in paragraphs)
+    margins = sum(1.0 if each.role == "alert" else 0.5 for each in paragraphs)
+    return _PAGE_LINES - lines - margins
 
 
-def _how_to_read() -> str:
-    return (
-        "A finding is “clear” when chance alone would give one as strong less than 5% of the "
-        "time. An interval shows the values that fit the data. What goes with an outcome need "
-        "not bring it about."
-    )
+def _with_focus(
+    story: Story, changes: Sequence[Paragraph], asides: Sequence[Paragraph]
+) -> list[Block]:
+    text = [*changes, *focus.paragraphs(story), _overall(story), *asides]
+    return [*text, *focus.exhibits(story, _spare_lines(text))]
+
+
+def _without_focus(
+    story: Story, changes: Sequence[Paragraph], asides: Sequence[Paragraph]
+) -> list[Block]:
+    """Caveats are never cut: the figure shrinks first, and then the findings told in full."""
+    for room in range(_FINDINGS, 0, -1):
+        text = [*changes, _overall(story), *_findings(story, room), *_overlap(story), *asides]
+        rows = int(_spare_lines(text) / _LINES_A_SHARE)
+        if rows >= min(_SHARE_ROWS[0], len(story.shares)):
+            break
+    return [*text, *share_figure(story, min(max(rows, _SHARE_ROWS[0]), _SHARE_ROWS[1]))]
+
+
+def _clear_only_as_a_group(story: Story) -> bool:
+    p_value, findings = story.results.overall.p_value, story.results.findings
+    several = sum(bool(finding.test.df) for finding in findings) > 1
+    singled_out = any(finding.test.clear or finding.test.p_value is None for finding in findings)
+    return several and p_value is not None and p_value < ALPHA and not singled_out
 
 
 def _overall(story: Story) -> Paragraph:
-    overall, findings = story.results.overall, story.results.findings
-    names = list(dict.fromkeys(name for finding in findings for name in finding.variables))
+    overall = story.results.overall
+    names = list(dict.fromkeys(n for finding in story.results.findings for n in finding.variables))
+    names = [name for name in names if name not in story.constants] or names
     who = listing([story.variable(name) for name in names])
     if len(names) > 4:
-        who = f"the {len(names)} predictors"
-    verb = "together account" if len(names) > 1 else "accounts"
-    text = sentence(
-        f"{who} {verb} for {numbers.percent(overall.r_squared)} of the {story.variation}"
+        who = f"the {numbers.spelt(len(names))} predictors"
+    share = numbers.percent(overall.r_squared).replace("<", "under").replace(">", "over")
+    verb = plural(len(names), "accounts", "together account")
+    text, adjusted = (
+        f"{who} {verb} for {share} of the {story.variation}",
+        overall.adjusted_r_squared,
     )
-    adjusted = overall.adjusted_r_squared
     if story.explains_nothing:
-        text += " That is no more than chance could give with this many rows."
+        rows = story.results.rows
+        units = f"{rows.clusters:,} clusters" if rows.clusters else story.words.rows(rows.used)
+        text += f", no more than chance could give with {units}"
     elif adjusted is not None and overall.r_squared - adjusted > _CHANCE_FIT:
-        fairer = numbers.percent(max(0.0, adjusted))
-        text += f" With this few rows, some of that is chance: {fairer} is a fairer figure."
-    if overall.p_value is not None and overall.p_value < ALPHA and len(names) > 1:
-        hidden = not any(finding.test.clear for finding in findings)
-        text += (
-            " As a group they clearly go with it, but these data cannot single one out." * hidden
-        )
+        text += f" ({numbers.percent(max(0.0, adjusted))} after correcting for chance)"
+    text = story.sentence(text)
+    if _clear_only_as_a_group(story):
+        text += " As a group they clearly go with it, but these data cannot single one out."
     return Paragraph(text, "Overall.", "finding")
+
+
+def _weight(story: Story, finding: Finding) -> float:
+    """An interaction also speaks for the predictors inside it."""
+    inside = [each.term for each in story.results.findings if finding.term in each.inside_of]
+    return sum(story.shares[name].shapley for name in (finding.term, *inside))
 
 
 def _findings(story: Story, room: int) -> Iterator[Paragraph]:
     """The clear findings with the largest shares, then the other clear ones, then the rest."""
-    if not story.results.overall.df_residual:
+    if not story.results.overall.df_residual or _clear_only_as_a_group(story):
         return
-    ranked = sorted(story.results.findings, key=lambda f: -story.shares[f.term].shapley)
+    ranked = sorted(story.results.findings, key=lambda finding: -_weight(story, finding))
     told = [f for f in ranked if f.test.df and not story.is_overridden(f)]
     clear = [f for f in told if story.stands_out(f)]
+    # One more in full is hardly longer than a line that names it.
     room += len(clear) == room + 1
     for finding in clear[:room]:
-        yield Paragraph(describe(story, finding), _lead(story, finding), "finding")
+        yield Paragraph(_describe(story, finding), _lead(story, finding), "finding")
     if others := [finding.term for finding in clear[room:]]:
-        text = f"{story.subjects(others, 5)} also go with {story.compared}, with smaller shares"
-        yield Paragraph(sentence(text), "Also clear.", "finding")
+        text = story.sentence(f"{story.subjects(others, 5)} have smaller shares")
+        yield Paragraph(text, "Also clear.", "finding")
     if unclear := [f for f in told if f.test.p_value is not None and not f.test.clear]:
-        yield Paragraph(_unclear(story, unclear), "Not clear from these data.", "finding")
+        text = f"It is {phrases.NOT_CLEAR} {', or '.join(_doubts(story, unclear))}."
+        estimate = _best_estimate(story, unclear) if len(clear) < room else ""
+        yield Paragraph(joined(text, estimate), "Uncertain.", "finding")
 
 
 def _lead(story: Story, finding: Finding) -> str:
     if story.nesting(finding.terms[0]):
-        return capital(story.subject(finding.term)) + "."
-    return capital(listing([story.variable(name) for name in finding.variables])) + "."
+        return story.sentence(story.subject(finding.term))
+    return story.sentence(listing([story.variable(name) for name in finding.variables]))
 
 
-def describe(story: Story, finding: Finding) -> str:
-    holding = story.holding(finding.adjusted_for)
-    effects = [effect for effect in finding.effects if effect.value.estimate is not None]
+def _describe(story: Story, finding: Finding) -> str:
     if len(finding.variables) > 1:
-        (interaction,) = (each for each in story.results.interactions if each.term == finding.term)
-        return describe_interaction(story, interaction)
+        return interactions.describe(story, finding)
+    holding = phrases.holding(story, finding.adjusted_for)
+    effects = [effect for effect in finding.effects if effect.value.estimate is not None]
     if not effects:
         text = f"{story.compared} differs with {story.variable(finding.variables[0])}"
-        return sentence(holding, text)
+        withheld = any(effect.value.withheld for effect in finding.effects)
+        why = "but the widest gap involves a group too small to show" if withheld else ""
+        return story.sentence(holding, text, why)
     if effects[0].change.shape == "levels":
-        return _groups(story, finding, effects[0])
-    if len(effects) == 1:
-        return sentence(holding, story.claim(effects[0]))
-    second = effects[1]
-    then = f"{story.move(second.change)} with {story.shift(second.value)}"
-    then += story.interval(second.value, named=False)
-    return sentence(holding, story.claim(effects[0]), f"and {then}")
+        return _groups(story, effects[0], holding)
+    return story.sentence(holding, phrases.claim(story, effects[0]), *_bend(story, effects[1:]))
 
 
-def _groups(story: Story, finding: Finding, effect: Effect) -> str:
-    claim = sentence(story.holding(finding.adjusted_for), story.claim(effect))
-    sizes = story.group_sizes(effect.change)
-    count = next(len(m.means) for m in story.results.means if m.variable == effect.change.variable)
+def _bend(story: Story, later: Sequence[Effect]) -> Iterator[str]:
+    """The next stretch of a curve, which starts where the first ended."""
+    for effect in later:
+        end = story.words.value(effect.change.variable, effect.change.end, repeat=True)
+        start = story.words.value(effect.change.variable, effect.change.start, repeat=True)
+        span = phrases.interval(story, effect.value, named=False)
+        yield f"and {phrases.shift(story, effect.value)} at {end} than at {start}{span}"
+
+
+def _groups(story: Story, effect: Effect, holding: str) -> str:
+    claim = phrases.claim(story, effect, aside=phrases.group_sizes(story, effect.change))
+    count = len(story.means[effect.change.variable].means)
     if count == 2:
-        return f"{claim} The groups have {sizes}."
+        return story.sentence(holding, claim)
+    groups = f"{numbers.spelt(count)} groups"
     if effect.value.clear or story.is_exact:
-        return f"{claim} That is the widest gap among {count:,} groups; these two have {sizes}."
-    return (
-        f"The {count:,} groups clearly differ, though no one pair of them does by itself. "
-        f"{claim} That is the widest gap; these two have {sizes}."
+        return story.sentence(holding, claim, f"the widest gap among the {groups}")
+    return story.sentence(
+        holding, f"the {groups} clearly differ, but the widest gap is itself uncertain: {claim}"
     )
 
 
-def describe_interaction(story: Story, interaction: Interaction) -> str:
-    """The settings at which the effect is least and greatest."""
-    label = story.variable(interaction.variable)
-    moderators = listing([story.variable(name) for name in interaction.moderators])
-    known = [effect for effect in interaction.effects if effect.value.estimate is not None]
-    by_change = [
-        [e for e in known if e.change == c] for c in dict.fromkeys(e.change for e in known)
-    ]
-    ends = [
-        sorted(each, key=lambda e: abs(e.value.estimate or 0)) for each in by_change if each[1:]
-    ]
-    if not ends:
-        return sentence(f"{story.compared} differs with {story.subject(interaction.term)}")
-    widest = max(ends, key=_spread)
-    first = widest[-1]
-    second = max(
-        widest[:-1], key=lambda e: abs((e.value.estimate or 0) - (first.value.estimate or 0))
-    )
-    scale = story.scale(*(effect.value for effect in interaction.effects))
-    own_term = any(f.variables == (interaction.variable,) for f in story.results.findings)
-    opening = (
-        f"How {label} goes with {story.compared} depends on {moderators}, so no one figure will do."
-    )
-    if not own_term:
-        opening = f"The model gives {label} its own figure for each value of {moderators}."
-    other = f"{story.shift(second.value, scale)}{story.interval(second.value, scale, False)}"
-    return joined(
-        opening,
-        capital(
-            f"{story.where(dict(first.at))}, {story.claim(first, scale)}; "
-            f"{story.where(dict(second.at))}, {other}."
-        ),
-    )
-
-
-def _spread(effects: Sequence[Effect]) -> float:
-    values = [effect.value.estimate or 0 for effect in effects]
-    return max(values) - min(values)
-
-
-def _unclear(story: Story, unclear: Sequence[Finding]) -> str:
-    plain = [f for f in unclear if len(f.variables) == 1]
-    crossed = [f for f in unclear if len(f.variables) > 1]
-    sentences = []
-    if plain:
-        names = [story.variable(finding.variables[0]) for finding in plain]
-        holding = story.holding(plain[0].adjusted_for) if len(plain) == 1 else OTHERS
-        sentences.append(
-            sentence(f"whether {listing(names, 5, 'or')} goes with {story.compared}", holding)
-        )
-    if len(plain) == 1 and plain[0].test.df == 1:
-        known = [effect for effect in plain[0].effects[:1] if effect.value.estimate is not None]
-        sentences += [f"The best estimate is that {story.claim(effect)}." for effect in known]
-    if len(crossed) == 1 and story.nesting(crossed[0].terms[0]):
-        sentences.append(f"Whether {story.subject(crossed[0].term)} goes with {story.compared}.")
-    elif len(crossed) == 1 and len(crossed[0].variables) == 2:
+def _doubts(story: Story, unclear: Sequence[Finding]) -> Iterator[str]:
+    crossed = [finding for finding in unclear if story.is_crossed(finding)]
+    if plain := [finding for finding in unclear if finding not in crossed]:
+        names = [
+            story.subject(f.term) if f.variables[1:] else story.variable(f.variables[0])
+            for f in plain
+        ]
+        who = listing(names, joint="or") if len(names) <= 3 else f"any of {listing(names, 4)}"
+        holding = phrases.holding(story, plain[0].adjusted_for)
+        if plain[1:]:
+            holding = phrases.OTHERS if len(story.findings) > 2 else "allowing for the other"
+        yield ", ".join(filter(None, (f"whether {who} goes with {story.compared}", holding)))
+    if len(crossed) == 1 and len(crossed[0].variables) == 2:
         a, b = map(story.variable, crossed[0].variables)
-        sentences.append(f"Whether the picture for {a} changes with {b}.")
+        yield f"whether the picture for {a} changes with {b}"
     elif crossed:
         names = [story.subject(finding.term) for finding in crossed]
-        sentences.append(f"Whether predictors act in combination ({listing(names, 3)}).")
-    return joined(*sentences)
+        yield f"whether predictors act in combination ({listing(names, 3)})"
 
 
-def _order(story: Story) -> Iterator[Paragraph]:
+def _best_estimate(story: Story, unclear: Sequence[Finding]) -> str:
+    (finding, *others) = [each for each in unclear if each.effects] or unclear
+    if others or finding.test.df > 1 or not finding.effects:
+        return ""
+    effect = finding.effects[0]
+    if effect.value.estimate is None:
+        return ""
+    sizes = phrases.group_sizes(story, effect.change)
+    return f"The best estimate is that {phrases.claim(story, effect, aside=sizes)}."
+
+
+def _overlap(story: Story) -> Iterator[Paragraph]:
     case = case_of(story)
     saturated = not story.results.overall.df_residual
     if case in (Case.ONE_ORDER, Case.NOTHING) or story.explains_nothing or saturated:
         return
-    overlap, overall = story.results.overlap, story.results.overall
-    alone, together = (
-        numbers.percent(story.fraction(s)) for s in (overlap.sum_first, overall.ss_model)
-    )
-    apart = f"Taken one at a time, the predictors’ shares add up to {alone}"
+    alone = numbers.percent(story.fraction(story.results.overlap.sum_first))
+    together = numbers.percent(story.results.overall.r_squared)
+    apart = f"one at a time, their shares add up to {alone}"
     text = {
         Case.BALANCED: "The predictors do not overlap, so each has one share, whatever the order.",
-        Case.ADDS_UP: f"{apart}, close to the {together} that they explain together."
-        if alone != together
-        else "Taken one at a time, the predictors’ shares add up to what they explain together.",
-        Case.CANCELS: f"{apart}, close to {together}, but only because their overlaps cancel out.",
-        Case.OVERLAP: f"{apart}, not {together}: they overlap, so some is counted more than once.",
-        Case.SUPPRESSION: f"{apart}, less than the {together} that they explain together, "
-        "because they partly mask each other.",
+        Case.ADDS_UP: "The predictors’ separate shares about add up to what they explain together.",
+        Case.CANCELS: (
+            "The predictors’ separate shares about add up, but only because their overlaps "
+            "cancel out."
+        ),
+        Case.OVERLAP: f"The predictors partly tell the same story: {apart}, not {together}.",
+        Case.SUPPRESSION: f"The predictors partly mask each other: {apart}, less than the "
+        f"{together} that they explain together.",
     }[case]
-    if names := unsteady(story):
-        verb = plural(len(names), "stands", "stand")
-        text += (
-            f" Whether {story.subjects(names, 3)} {verb} out depends on what else is allowed for."
-        )
-    yield Paragraph(text, "Overlap.", "finding")
+    yield Paragraph(joined(text, _consequence(story)), "Overlap.", "finding")
+
+
+def _consequence(story: Story) -> str:
+    """What the overlap does to a conclusion."""
+    for move in orders.reversals(story)[:1]:
+        raw = phrases.claim(story, Effect(move.change, {}, move.raw))
+        return f"Before the others are allowed for, one finding points the other way: {raw}."
+    if (names := orders.unsteady(story)) and not _clear_only_as_a_group(story):
+        return f"The verdict on {story.subjects(names, 3)} depends on what else is allowed for."
+    return ""
 
 
 def share_figure(story: Story, most: int) -> list[Figure]:
@@ -248,11 +245,13 @@ def share_figure(story: Story, most: int) -> list[Figure]:
     )
     top = f"{story.subject(ranked[0].term)} has the largest share, {rows[0].average_text}"
     if len(rows) == 1:
-        caption = sentence(f"{story.subject(ranked[0].term)} accounts for {rows[0].average_text}")
+        caption = story.sentence(
+            f"{story.subject(ranked[0].term)} accounts for {rows[0].average_text}"
+        )
     else:
         tied = rows[0].average_text == rows[1].average_text
         caption = joined(
-            "" if tied else sentence(f"{top} on average"),
+            "" if tied else story.sentence(f"{top} on average"),
             "“First in” is a predictor’s share before the others are allowed for, "
             "and “last in” its share after.",
             f"The largest {len(rows)} of {len(ranked)} are shown."

@@ -6,9 +6,9 @@ from math import sqrt
 from anova_report.explain import cells, charts, numbers
 from anova_report.explain.document import Block, Cell, Figure, Head, Paragraph, Row, Section, Table
 from anova_report.explain.numbers import Scale
-from anova_report.explain.story import Story, joined
+from anova_report.explain.story import Story
 from anova_report.explain.sums import sum_scale
-from anova_report.explain.words import capital
+from anova_report.explain.words import joined, sentence
 
 
 def section(story: Story) -> Section:
@@ -35,14 +35,16 @@ def _identity(story: Story) -> str:
             f"{model} + {residual} misses {total} by {numbers.significant(check.gap, 2)}. The "
             "predictors are so nearly dependent that rounding shows, so distrust the last digits."
         )
+    centring = ", less their average," if centred else ""
     return joined(
         f"Think of all {story.results.rows.used:,} values of {story.outcome}"
-        f"{', less their average,' * centred} as one arrow. Least squares splits it into the "
+        f"{centring} as one arrow. Least squares splits it into the "
         "model’s part and the residual, which meet at a right angle. Sums of squares are their "
         "squared lengths, so SST = SSR + SSE is Pythagoras’ theorem.",
         f"Added up separately from each row’s prediction and miss, {verdict}",
         "Without a constant it holds about zero, but in general not about the average."
-        * (not centred),
+        if not centred
+        else "",
     )
 
 
@@ -76,7 +78,7 @@ def _plane(story: Story) -> Iterator[Figure]:
     if plane.angle < 1 or plane.angle > 179:
         angle = f"{Scale.of([plane.angle], 1, min(plane.angle, 180 - plane.angle))(plane.angle)}°"
     chart = charts.Plane(
-        (capital(a), capital(b)),
+        (story.opening(a), story.opening(b)),
         (story.colour(plane.terms[0]), story.colour(plane.terms[1])),
         plane.angle,
         angle,
@@ -86,7 +88,7 @@ def _plane(story: Story) -> Iterator[Figure]:
     )
     right = abs(plane.cosine) < 1e-6
     caption = joined(
-        capital(
+        story.opening(
             f"{a} and {b} at their true angle, {angle}, whose cosine is "
             f"{numbers.correlation(plane.cosine)}."
         ),
@@ -95,7 +97,9 @@ def _plane(story: Story) -> Iterator[Figure]:
         "At a right angle the two add up exactly."
         if right
         else "Only at a right angle are the two sure to add up.",
-        "A predictor of several columns is drawn as the direction of its own fit." * plane.combined,
+        "A predictor of several columns is drawn as the direction of its own fit."
+        if plane.combined
+        else "",
     )
     yield Figure(
         "plane",
@@ -111,23 +115,14 @@ def _squared(x: float, y: float) -> float:
 
 def _cochran(story: Story) -> str:
     constant, model, residual = story.results.identity.ranks
-    parts = (
-        f"{'1 for the average, ' * constant}{model:,} for the model and {residual:,} for the "
-        "residual"
-    )
+    average = "1 for the average, " if constant else ""
+    parts = f"{average}{model:,} for the model and {residual:,} for the residual"
     ranks = f"The {story.results.rows.used:,} dimensions divide in the same way: {parts}."
     if story.errors or story.is_exact or not model:
         return ranks
-    variable = (
-        "have variances in inverse proportion to the weights"
-        if story.options.weights
-        else "equally variable"
-    )
-    errors = (
-        f"independent and normal and {variable}"
-        if story.options.weights
-        else f"independent, normal and {variable}"
-    )
+    errors = "independent, normal and equally variable"
+    if story.options.weights:
+        errors = "independent and normal, with variances in inverse proportion to the weights"
     return (
         f"{ranks} So by Cochran’s theorem, if the errors are {errors}, SSR/σ² and SSE/σ² are "
         "independent chi-squares. The first is noncentral unless no term matters, and in that "
@@ -146,7 +141,10 @@ def _ranks(story: Story) -> Table:
     total = Row((Cell("All rows"), Cell("I"), cells.whole(sum(ranks))), "total")
     trace = Scale(3)(story.results.identity.leverage_sum)
     note = joined(
-        f"H turns the outcome into the predictions{f', and {mean} into its average' * centred}.",
+        sentence(
+            "H turns the outcome into the predictions",
+            f"and {mean} into its average" if centred else "",
+        ),
         f"The rows’ leverages, H’s diagonal, add up to {trace}, which checks its rank.",
     )
     heads = (cells.label_head("Part"), cells.label_head("Projection"), Head("Rank"))

@@ -1,16 +1,15 @@
 """Interactions: an effect at each setting of what it depends on, as a table and a plot."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from math import nan
 
-from anova_report.analyse.effects import Interaction, Prediction
+from anova_report.analyse.effects import Effect, Finding, Interaction, Prediction
 from anova_report.analyse.variables import Value
-from anova_report.explain import cells, numbers
+from anova_report.explain import cells, numbers, phrases
 from anova_report.explain.charts import Line, Profiles
 from anova_report.explain.document import Block, Cell, Figure, Head, Heading, Paragraph, Row, Table
-from anova_report.explain.findings import describe_interaction
-from anova_report.explain.story import Story, joined
-from anova_report.explain.words import capital, listing
+from anova_report.explain.story import Story
+from anova_report.explain.words import joined, listing, sentence
 
 _SHOWN = 3
 _ROWS = 16
@@ -28,7 +27,7 @@ def blocks(story: Story) -> Iterator[Block]:
     clear = [each for each in ranked if story.findings[each.term].test.clear]
     shown = (clear or ranked[:1])[:_SHOWN]
     for number, each in enumerate(shown, 1):
-        yield Heading(capital(story.subject(each.term)))
+        yield Heading(story.opening(story.subject(each.term)))
         yield Paragraph(_verdict(story, each))
         yield _table(story, each, number)
         yield from _figure(story, each, number)
@@ -38,16 +37,63 @@ def blocks(story: Story) -> Iterator[Block]:
 
 
 def _verdict(story: Story, interaction: Interaction) -> str:
-    test = story.findings[interaction.term].test
-    if test.clear or story.is_exact:
-        return describe_interaction(story, interaction)
-    label = story.variable(interaction.variable)
-    moderators = listing([story.variable(name) for name in interaction.moderators])
-    p_value = "" if test.p_value is None else f" ({numbers.p_clause(test.p_value)})"
+    finding = story.findings[interaction.term]
+    label, moderators = _roles(story, interaction)
+    p_value = numbers.p_aside(finding.test.p_value)
+    if not story.is_crossed(finding) or finding.test.p_value is None:
+        return f"The model gives {label} a separate figure for each value of {moderators}."
+    if finding.test.clear:
+        return (
+            f"The figures for {label} vary with {moderators} by more than chance would "
+            f"give{p_value}."
+        )
     return (
-        f"This interaction is not clear from these data{p_value}, so the way that the figures "
+        f"This interaction is {phrases.NOT_CLEAR}{p_value}, so the way that the figures "
         f"for {label} vary with {moderators} may be chance."
     )
+
+
+def _roles(story: Story, interaction: Interaction) -> tuple[str, str]:
+    """What to call the variable that moves, and those that it depends on."""
+    moderators = listing([story.variable(name) for name in interaction.moderators])
+    return story.variable(interaction.variable), moderators
+
+
+def describe(story: Story, finding: Finding) -> str:
+    """For page 1: the two settings between which the effect differs most."""
+    (interaction,) = (each for each in story.results.interactions if each.term == finding.term)
+    label, moderators = _roles(story, interaction)
+    opening = f"How {label} goes with {story.compared} depends on {moderators}."
+    if not story.is_crossed(finding):
+        opening = _verdict(story, interaction)
+    if not (ends := _furthest_apart(interaction.effects)):
+        return story.sentence(f"{story.compared} differs with {story.subject(finding.term)}")
+    first, second = ends
+    scale = phrases.scale_for(story, *(effect.value for effect in interaction.effects))
+    other = phrases.shift(story, second.value, scale) + phrases.interval(
+        story, second.value, scale, named=False
+    )
+    return joined(
+        opening,
+        sentence(
+            f"{phrases.where(story, first.at)}, {phrases.claim(story, first, scale)}; "
+            f"{phrases.where(story, second.at)}, {other}"
+        ),
+    )
+
+
+def _furthest_apart(effects: Sequence[Effect]) -> list[Effect]:
+    """The least and greatest effects of one change, the larger in size first."""
+
+    def value(effect: Effect) -> float:
+        return effect.value.estimate or 0.0
+
+    known = sorted((each for each in effects if each.value.estimate is not None), key=value)
+    changes = dict.fromkeys(each.change for each in known)
+    runs = [[each for each in known if each.change == change] for change in changes]
+    pairs = [[run[0], run[-1]] for run in runs if len(run) > 1]
+    widest = max(pairs, key=lambda pair: value(pair[1]) - value(pair[0]), default=[])
+    return sorted(widest, key=lambda each: -abs(value(each)))
 
 
 def _setting(story: Story, at: Mapping[str, Value], names: tuple[str, ...]) -> str:
@@ -56,37 +102,43 @@ def _setting(story: Story, at: Mapping[str, Value], names: tuple[str, ...]) -> s
 
 def _table(story: Story, interaction: Interaction, number: int) -> Table:
     rows: list[Row] = []
-    scale = story.scale(*(effect.value for effect in interaction.effects))
+    scale = phrases.scale_for(story, *(effect.value for effect in interaction.effects))
     changes = list(dict.fromkeys(effect.change for effect in interaction.effects))
     for change in changes:
         if len(changes) > 1:
-            rows.append(Row((Cell(capital(story.move(change))),), "heading"))
+            rows.append(Row((Cell(story.opening(phrases.move(story, change))),), "heading"))
         for effect in [each for each in interaction.effects if each.change == change][:_ROWS]:
-            value = story.shown(effect.value)
-            figures = (
-                cells.estimate(value, scale),
-                *cells.bounds(value, scale),
-                cells.p(value.p_value),
-            )
+            value = phrases.shown(story, effect.value)
+            figures = cells.tested(value, scale)
             rows.append(Row((Cell(_setting(story, effect.at, interaction.moderators)), *figures)))
     moderators = ", ".join(map(story.variable, interaction.moderators))
-    what = story.move(changes[0]) if len(changes) == 1 else story.variable(interaction.variable)
+    what = (
+        phrases.move(story, changes[0])
+        if len(changes) == 1
+        else story.variable(interaction.variable)
+    )
     levels = {p.at[interaction.variable] for p in interaction.predictions}
     notes = joined(
         "This is the pair of groups whose difference varies most."
-        * (changes[0].shape == "levels" and len(levels) > 2),
+        if changes[0].shape == "levels" and len(levels) > 2
+        else "",
         f"The first {_ROWS} are shown; the results file has more."
-        * (len(interaction.effects) > _ROWS * len(changes)),
-        "Intervals are not adjusted for the number of rows in this table.",
+        if len(interaction.effects) > _ROWS * len(changes)
+        else "",
+        "A number is set near its 10th and 90th percentiles."
+        if any(name not in story.means for name in interaction.moderators)
+        else "",
+        "Each interval stands alone, with no allowance for making several comparisons."
+        if not story.is_exact
+        else "",
     )
     return Table(
         f"interaction_{number}",
         f"Difference in {story.compared} for {what}, by {moderators}.",
         (
-            cells.label_head(capital(moderators)),
-            Head(story.difference_head),
-            *cells.INTERVAL,
-            Head("p"),
+            cells.label_head(story.opening(moderators)),
+            Head(phrases.difference_head(story)),
+            *cells.TESTED,
         ),
         tuple(rows),
         story.notes(notes),
@@ -119,8 +171,8 @@ def _figure(story: Story, interaction: Interaction, number: int) -> Iterator[Fig
     by = listing([story.variable(name) for name in across])
     caption = joined(
         f"Predicted {story.outcome}, a line for each value of {by}, with 95% intervals.",
-        "Without an interaction the lines would be parallel.",
-        f"The first {_LINES} are shown." * (len(lines) > _LINES),
+        "Without interactions the lines would be parallel.",
+        f"The first {_LINES} are shown." if len(lines) > _LINES else "",
     )
     chart = Profiles(
         tuple(lines[:_LINES]),

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from anova_report.analyse.effects import ALL_PAIRS_UP_TO, Effect, Mean, Means
-from anova_report.explain import cells
+from anova_report.explain import cells, phrases
 from anova_report.explain.charts import IntervalRow, Intervals
 from anova_report.explain.document import Block, Cell, Figure, Head, Heading, Paragraph, Row, Table
 from anova_report.explain.numbers import Scale
-from anova_report.explain.story import Story, joined
-from anova_report.explain.words import capital, listing
+from anova_report.explain.story import Story
+from anova_report.explain.words import capital, joined, listing
 
 _LEVELS = 12
 _PAIRS = 10
@@ -44,11 +44,10 @@ def _introduction(story: Story) -> str:
     return joined(
         "An adjusted mean is what the model predicts for a group if it were like the rest in "
         f"other ways: numbers at their averages, and other groups mixed {mix}.",
-        (
-            f"The means for {listing(warned, 3)} average over a clear interaction, so read them "
-            "with care."
-        )
-        * bool(warned),
+        f"The means for {listing(warned, 3)} average over a clear interaction, so read them "
+        "with care."
+        if warned
+        else "",
     )
 
 
@@ -67,12 +66,17 @@ def _scale(means: Means) -> Scale:
 def _means_table(story: Story, factors: Sequence[Means]) -> Table:
     rows: list[Row] = []
     for each in factors:
-        scale, shown, title = _scale(each), list(each.means), capital(story.variable(each.variable))
+        scale, shown, title = (
+            _scale(each),
+            list(each.means),
+            story.opening(story.variable(each.variable)),
+        )
         if len(shown) > _LEVELS:
             known = [mean for mean in _ranked(shown) if mean.value.estimate is not None]
             half = _LEVELS // 2
             if len(known) > _LEVELS:
-                title += f": the {half} highest and {half} lowest of {len(shown):,}"
+                title += f": the {half} highest and {half} lowest of {len(known):,}"
+                title += " that can be given" if len(known) < len(shown) else ""
                 shown = known[:half] + known[-half:]
             else:
                 title += f": {_LEVELS} of {len(shown):,}"
@@ -98,7 +102,7 @@ def _means_table(story: Story, factors: Sequence[Means]) -> Table:
         f"{story.words.axis(story.outcome_key, story.outcome)} by group.",
         (cells.label_head("Group"), *heads, *cells.INTERVAL),
         tuple(rows),
-        story.notes("The results file has every group." * capped),
+        story.notes("The results file has every group." if capped else ""),
     )
 
 
@@ -111,9 +115,10 @@ def _figure(story: Story, means: Means, number: int) -> Figure:
         rows.append(IntervalRow(label, colour, value.estimate, value.low, value.high, text))
     known = [mean for mean in _ranked(means.means) if mean.value.estimate is not None]
     high, low = (story.words.group(name, known[i].level) for i in (0, -1))
+    opening = "The mean" if len(known) == len(means.means) else "Of those given, the mean"
     caption = joined(
         f"Adjusted means by {story.variable(name)}, with 95% intervals.",
-        f"Of those shown, {high} is highest and {low} lowest." * (len(known) > 1),
+        f"{opening} is highest for {high} and lowest for {low}." if len(known) > 1 else "",
     )
     axis = story.words.axis(story.outcome_key, story.outcome)
     return Figure(f"means_{number}", caption, caption, Intervals(tuple(rows), axis))
@@ -127,8 +132,8 @@ def _strength(effect: Effect) -> float:
 def _differences_table(story: Story, factors: Sequence[Means]) -> Table:
     rows: list[Row] = []
     for each in factors:
-        shown, title = list(each.differences), capital(story.variable(each.variable))
-        scale = story.scale(*(effect.value for effect in shown))
+        shown, title = list(each.differences), story.opening(story.variable(each.variable))
+        scale = phrases.scale_for(story, *(effect.value for effect in shown))
         if len(each.means) > ALL_PAIRS_UP_TO:
             title += f", against “{story.words.level(each.variable, each.reference)}”"
         if len(shown) > _PAIRS:
@@ -140,17 +145,13 @@ def _differences_table(story: Story, factors: Sequence[Means]) -> Table:
                 story.words.value(each.variable, v)
                 for v in (effect.change.end, effect.change.start)
             )
-            value = story.shown(effect.value)
-            figures = (
-                cells.estimate(value, scale),
-                *cells.bounds(value, scale),
-                cells.p(value.p_value),
-            )
+            value = phrases.shown(story, effect.value)
+            figures = cells.tested(value, scale)
             rows.append(Row((Cell(f"{end} against {start}"), *figures)))
     return Table(
         "differences",
         "Differences between adjusted means.",
-        (cells.label_head("Pair"), Head(story.difference_head), *cells.INTERVAL, Head("p")),
+        (cells.label_head("Pair"), Head(phrases.difference_head(story)), *cells.TESTED),
         tuple(rows),
         story.notes("Intervals and p allow for comparing every pair (Tukey’s method)."),
         detail=True,

@@ -1,15 +1,16 @@
 """Section 2: how far each addition lowers the error."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import sqrt
 
+from anova_report.analyse.records import ALPHA
 from anova_report.analyse.tables import NestedModel
-from anova_report.explain import cells, numbers
+from anova_report.explain import cells, numbers, phrases
 from anova_report.explain.document import Block, Cell, Head, Paragraph, Row, Section, Table
 from anova_report.explain.numbers import Scale
-from anova_report.explain.story import Story, joined
+from anova_report.explain.story import Story
 from anova_report.explain.sums import sum_scale
-from anova_report.explain.words import listing
+from anova_report.explain.words import joined, listing
 
 _EVERY_SUBSET_UP_TO = 3
 _FOLDED_PAST = 12
@@ -35,13 +36,18 @@ def _error(story: Story) -> str:
     average = "weighted average" if story.options.weights else "average"
     test = ""
     if overall.p_value is not None:
-        verdict = "more than" if overall.p_value < 0.05 else "no more than"
-        test = f"That is {verdict} chance would explain ({numbers.p_clause(overall.p_value)})."
+        verdict = "more than" if overall.p_value < ALPHA else "no more than"
+        test = f"That drop is {verdict} chance would explain ({numbers.p_clause(overall.p_value)})."
     return joined(
-        f"A model’s error is its {average} squared miss. With no predictor, the guess for "
-        f"{story.outcome} is {guess}, and the error is {story.error(overall.ss_total, True)}.",
+        (
+            f"A model’s error is its {average} squared miss, and so is in squared units. With no "
+            f"predictor, the guess for {story.outcome} is {guess}, and the error is "
+            f"{story.error(overall.ss_total, True)}."
+        ),
         f"The full model lowers it to {story.error(overall.ss_residual)}, "
-        f"so a typical miss goes from {before} to {after}.",
+        f"so a typical miss goes from {before} to {after}."
+        if before != after
+        else "The full model hardly lowers it.",
         test,
     )
 
@@ -51,6 +57,9 @@ def _overall_table(story: Story) -> Table:
     model, residual = scale.closed([overall.ss_model, overall.ss_residual], overall.ss_total)
     smallest = overall.ms_residual or overall.ms_model or 0
     squares = Scale.for_squares(smallest, 4, 0)
+    if scale.exponent == squares.exponent + 3 and squares.exponent:
+        # Millions beside billions would be misread.
+        squares = Scale(squares.decimals + 3, scale.exponent)
     test, untested = (cells.f(overall.f_value), cells.p(overall.p_value)), (cells.BLANK,) * 2
     total = "Total (SST)" if overall.centred else "Total about zero (SST)"
     rows = (
@@ -146,22 +155,31 @@ def _model_rows(story: Story, scores: Scale) -> Iterator[Row]:
 def _steps(story: Story) -> str:
     first, *later = story.results.blocks
     sentences = [
-        f"The first block accounts for {numbers.percent(first.r_squared)} of the variation."
+        f"The first block ({_members(story, first.terms)}) accounts for "
+        f"{numbers.percent(first.r_squared)} of the variation."
     ]
-    for number, step in enumerate(later, 2):
+    for step in later:
         verdict = ""
         if step.own.p_value is not None:
-            verdict = ", a clear gain" if step.own.clear else ", which is not clear from these data"
-            verdict += f" ({numbers.p_clause(step.own.p_value)})"
-        sentences.append(f"Block {number} adds {numbers.percent(step.r_squared_change)}{verdict}.")
+            verdict = (
+                ", a clear gain" if step.own.clear else f", a gain that is {phrases.NOT_CLEAR}"
+            )
+        sentences.append(
+            f"Adding {_members(story, step.terms)} takes that to {numbers.percent(step.r_squared)}"
+            f"{verdict}{numbers.p_aside(step.own.p_value)}."
+        )
     return joined(*sentences)
+
+
+def _members(story: Story, terms: Sequence[str]) -> str:
+    return listing([story.term(name) for name in terms], 5)
 
 
 def _blocks_table(story: Story) -> Table:
     rows = tuple(
         Row(
             (
-                Cell(f"{number}. {story.listed(listing([story.term(t) for t in step.terms], 5))}"),
+                Cell(f"{number}. {story.listed(_members(story, step.terms))}"),
                 cells.whole(step.own.df),
                 cells.share(step.r_squared),
                 cells.share(step.r_squared_change),

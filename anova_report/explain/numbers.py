@@ -11,6 +11,7 @@ _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 # Outside these sizes a number is written with a power of ten.
 _PLAIN = (1e-4, 1e9)
 _MOST_DIGITS = 13
+_SMALL_COUNTS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _WORDS = {6: "million", 9: "billion", 12: "trillion"}
 
 
@@ -56,9 +57,13 @@ class Scale:
         scale = cls.of(ends, 4 if not margin else 3 if 10 <= largest < 100 else 2, margin)
         if len(listed) == 1:
             # A bound that looks like zero would hide which side of zero it is on.
-            finer = (replace(scale, decimals=scale.decimals + extra) for extra in range(3))
-            return next((each for each in finer if all(each.round(v) for v in ends if v)), scale)
+            return scale.showing(*filter(None, ends))
         return scale
+
+    def showing(self, *values: float) -> "Scale":
+        """The fewest extra digits, up to two, at which none of these values looks like zero."""
+        finer = (replace(self, decimals=self.decimals + extra) for extra in range(3))
+        return next((each for each in finer if all(map(each.round, values))), self)
 
     def round(self, value: float) -> float:
         return round(value, self.decimals - self.exponent)
@@ -111,6 +116,11 @@ def count(value: int) -> str:
     return f"{value:,}"
 
 
+def spelt(value: int) -> str:
+    """A count in running text."""
+    return _SMALL_COUNTS[value] if value < len(_SMALL_COUNTS) else count(value)
+
+
 def percent(fraction: float | None, decimals: int = 1) -> str:
     """A share that is not quite nothing, or not quite all, is never rounded to either."""
     if fraction is None:
@@ -135,6 +145,11 @@ def p_value(value: float | None) -> str:
 def p_clause(value: float | None) -> str:
     text = p_value(value)
     return f"p {text}" if text.startswith("<") else f"p = {text}"
+
+
+def p_aside(value: float | None) -> str:
+    """ " (p = 0.012)", or nothing where there is no test."""
+    return "" if value is None else f" ({p_clause(value)})"
 
 
 def statistic(value: float | None) -> str:

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from anova_report.analyse.association import Association, Imbalance
 from anova_report.analyse.commonality import CommonPart
 from anova_report.analyse.overlap import Pair
-from anova_report.explain import cells, numbers
+from anova_report.explain import cells, numbers, phrases
+from anova_report.explain.additivity import Case, case_of
 from anova_report.explain.document import Block, Cell, Head, Heading, Paragraph, Row, Table
 from anova_report.explain.numbers import Scale
-from anova_report.explain.story import ABOUT_ADD_UP, Story, joined, sentence
+from anova_report.explain.story import ABOUT_ADD_UP, Story
+from anova_report.explain.words import joined
 
 # An association under this is "almost none".
 WEAK = 0.1
@@ -18,7 +20,7 @@ _LISTED_UNIQUE = 5
 _SYMBOLS = {"r": "r", "eta": "η", "v": "V", "canonical": "ρ"}
 _MEASURES = {
     "r": "r is the correlation",
-    "eta": "η is the correlation ratio of a number with groups",
+    "eta": "η is the correlation ratio, for a number and groups",
     "v": "V is Cramér’s measure of unequal cell counts",
     "canonical": "ρ is the largest canonical correlation",
 }
@@ -31,7 +33,8 @@ def blocks(story: Story) -> Iterator[Block]:
     if len(overlap.shares) > 2:
         yield Heading("Who overlaps with whom")
         large = [pair for pair in overlap.pairs if _matters(story, pair)]
-        told = overlap.pairs if len(overlap.pairs) <= _TOLD_PAIRS else large or overlap.pairs[:1]
+        few = len(overlap.pairs) <= _TOLD_PAIRS and case_of(story) is not Case.ADDS_UP
+        told = overlap.pairs if few else large or overlap.pairs[:1]
         yield from (Paragraph(_pair(story, pair)) for pair in told[:_TOLD_PAIRS])
         yield from (Paragraph(text) for text in [_larger_set(story)] if text)
     yield _table(story)
@@ -63,7 +66,7 @@ def _measure(story: Story, association: Association, value: float | None) -> str
 
 
 def _relation(story: Story, pair: Pair, slight: bool) -> str:
-    association, (a, b) = pair.association, map(story.subject, pair.terms)
+    association = pair.association
     if association.plain is None:
         return "one of them does not vary"
     measure = _measure(story, association, association.plain)
@@ -77,10 +80,14 @@ def _relation(story: Story, pair: Pair, slight: bool) -> str:
         return f"{_groups(story, imbalance, slight)} ({measure})"
     if slight:
         return f"they are almost unrelated ({measure})"
-    if association.measure != "r" or imbalance:
+    if abs(association.plain) < WEAK:
+        return f"they are slightly related ({measure})"
+    variables = (name for term in pair.terms for name in story.findings[term].variables)
+    if association.measure != "r" or any(name in story.means for name in variables):
         return f"each partly predicts the other ({measure})"
-    direction = "higher" if association.plain > 0 else "lower"
-    return f"higher {a} goes with {direction} {b} ({measure})"
+    if association.plain > 0:
+        return f"the two tend to rise together ({measure})"
+    return f"one tends to fall as the other rises ({measure})"
 
 
 def _groups(story: Story, imbalance: Imbalance, slight: bool) -> str:
@@ -93,14 +100,9 @@ def _groups(story: Story, imbalance: Imbalance, slight: bool) -> str:
                 f"the groups of {label} are mixed about evenly across "
                 f"{story.variable(imbalance.by)}"
             )
-        shares = [numbers.percent(value, 0) for value in values]
-        level = words.level(imbalance.of, imbalance.level)
-        return (
-            f"the cell counts are unequal: {label} is “{level}” in {shares[0]} of "
-            f"{words.noun} for {high} but in {shares[1]} for {low}"
-        )
+        return f"the cell counts are unequal: {_shares(story, imbalance, imbalance.level)}"
     if slight:
-        two = any(m.variable == imbalance.by and len(m.means) == 2 for m in story.results.means)
+        two = len(story.means[imbalance.by].means) == 2
         among = (
             f"for {high} and {low}" if two else f"in every group of {story.variable(imbalance.by)}"
         )
@@ -115,38 +117,46 @@ def _groups(story: Story, imbalance: Imbalance, slight: bool) -> str:
     return f"{label} averages {first} for {high} but {second} for {low}"
 
 
+def _shares(story: Story, imbalance: Imbalance, level: str) -> str:
+    """ "men account for 93% of the rows among professors but 84% among lecturers"."""
+    high, low = (numbers.percent(v.estimate, 0) for v in (imbalance.high, imbalance.low))
+    first, second = (
+        phrases.where(story, {imbalance.by: v}) for v in (imbalance.high_level, imbalance.low_level)
+    )
+    name = story.words.level(imbalance.of, level)
+    if story.words.is_named(imbalance.of, level):
+        return f"{name} account for {high} of the rows {first} but {low} {second}"
+    label = story.variable(imbalance.of)
+    return f"{label} is “{name}” in {high} of {story.words.noun} {first} but in {low} {second}"
+
+
 def _pair(story: Story, pair: Pair) -> str:
     named = zip(pair.terms, pair.alone, strict=True)
     a, b = (f"{story.subject(name)} ({story.error(sum_sq)})" for name, sum_sq in named)
     gap, size = _gap(pair), story.gap(sum(pair.alone), pair.together)
     against = f"{size} {'less' if gap > 0 else 'more'} than their sum"
+    steady = _adds_up(pair) and abs(gap) <= 0.1 * min(pair.alone)
     if _adds_up(pair):
-        against = (
-            "almost exactly their sum" if abs(gap) <= 0.02 * pair.together else "close to their sum"
-        )
-    text = sentence(
-        f"{a} and {b} lower the error by {story.error(pair.together)} together",
+        near = steady and abs(gap) <= 0.02 * pair.together
+        against = "almost exactly their sum" if near else "close to their sum"
+    text = story.sentence(
+        f"{a} and {b} lower the error by {story.drop(pair.together)} together",
         against + reason(story, pair),
     )
     small = ABOUT_ADD_UP * story.results.overall.ss_model
     if pair.common is not None and abs(pair.common - gap) >= small:
         return joined(text, _given_others(story, pair))
-    steady = _adds_up(pair) and abs(gap) <= 0.1 * min(pair.alone)
-    return joined(text, "Their order hardly matters." * steady)
+    return joined(text, "Their order hardly matters." if steady else "")
 
 
 def _given_others(story: Story, pair: Pair) -> str:
-    association, common = pair.association, story.error(pair.common or 0)
-    text = f"In the whole model, the part that only these two share is {common}"
-    if association.given_others is None:
-        return f"{text}."
-    measure = _measure(story, association, association.given_others)
-    if pair is story.results.overlap.pairs[0]:
-        return (
-            f"{text}. That rests on their association given the others ({measure}), not on the "
-            "plain one."
-        )
-    return f"{text} ({measure} given the others)."
+    association, common = pair.association, pair.common or 0
+    shared = f"they share {story.drop(common)}"
+    if story.error_scale.round(story.as_error(common)) < 0:
+        shared = f"they explain {story.error(-common)} more together than apart"
+    if association.given_others is not None:
+        shared += f" ({_measure(story, association, association.given_others)})"
+    return f"Once the others are allowed for, {shared}."
 
 
 def _larger_set(story: Story) -> str:
@@ -157,7 +167,7 @@ def _larger_set(story: Story) -> str:
     meaning = (
         "any one of them could explain it"
         if part.sum_sq > 0
-        else "a negative part is a sign of masking"
+        else "it is negative, so they partly mask each other"
     )
     return (
         f"The largest part common to three or more is {story.error(part.sum_sq, True)}, "
@@ -230,8 +240,9 @@ def _notes(story: Story, shared: list[CommonPart]) -> tuple[str, ...]:
     measures = list(dict.fromkeys(_MEASURES[pair.association.measure] for pair in pairs))
     negative = any(story.error(part.sum_sq).startswith("−") for part in shared)
     notes = (
-        "A negative part means that those predictors explain more in company than apart."
-        * negative,
+        "A negative part means that those predictors explain more together than apart."
+        if negative
+        else "",
         f"Here {'; '.join(measures)}." if measures and story.results.overall.centred else "",
         "Figures are rounded separately.",
     )

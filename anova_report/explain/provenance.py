@@ -65,11 +65,13 @@ def columns_table(columns: Sequence[ColumnUse], rows: RowCounts, words: Words) -
         texts = [column.name, *[words.label(column.name)] * labelled, column.role]
         texts += ["groups" if kind == "factor" else kind, ", ".join(losses) or "none"]
         body.append(Row(tuple(map(Cell, texts))))
-    excluded = f"{rows.excluded:,} did not meet the condition, " * bool(rows.excluded)
+    excluded = f"{rows.excluded:,} did not meet the condition, " if rows.excluded else ""
     caption = (
         f"Of {words.rows(rows.read)} read, {excluded}{rows.dropped:,} "
         f"{plural(rows.dropped, 'was', 'were')} dropped and {rows.used:,} used."
     )
+    if rows.used == rows.read:
+        caption = f"All {words.rows(rows.read)} were used."
     heads = ("Column", *["Label"] * labelled, "Role", "Read as", "Rows lost")
     overlap = sum(loss.rows for loss in rows.losses) > rows.dropped
     notes = ("A row can be lost to more than one column.",) * overlap
@@ -87,7 +89,7 @@ def reproduction(
     yield Code(_command([verb, data, *filter(None, [formula])], options), "shell")
     yield Paragraph(
         (
-            f"Data: {origin.name}{f' ({origin.format})' * bool(origin.format)}, SHA-256 "
+            f"Data: {origin.name}{f' ({origin.format})' if origin.format else ''}, SHA-256 "
             f"{origin.sha256}. Made with anova-report {version('anova-report')}, Python "
             f"{python_version()}, {libraries}."
         ),

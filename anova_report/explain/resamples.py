@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from anova_report.analyse.bootstrap import Bootstrap
 from anova_report.explain import cells, numbers
 from anova_report.explain.document import Block, Cell, Head, Heading, Paragraph, Row, Table
-from anova_report.explain.story import Story, joined, sentence
-from anova_report.explain.words import capital
+from anova_report.explain.story import Story
+from anova_report.explain.words import joined
 
 _RANKS = ("First", "Second", "Third")
 _DIFFERENCES = 6
@@ -34,12 +34,12 @@ def _lead(story: Story, boot: Bootstrap) -> str:
     span = f"95% interval {numbers.percent(top.low)} to {numbers.percent(top.high)}"
     share = f"{name} has a share of {numbers.percent(top.share)} ({span})"
     if not boot.differences:
-        return joined(opening, sentence(share))
+        return joined(opening, story.sentence(share))
     gap = boot.differences[0]
     verdict = "is clear" if gap.low > 0 else "is not clear from these data"
     return joined(
         opening,
-        sentence(f"{share} and comes first in {numbers.percent(top.ranks[0], 0)} of them"),
+        story.sentence(f"{share} and comes first in {numbers.percent(top.ranks[0], 0)} of them"),
         f"Its lead over {story.subject(gap.other)} {verdict}: {_points(gap.difference)} "
         f"percentage points ({_points(gap.low)} to {_points(gap.high)}).",
     )
@@ -84,7 +84,7 @@ def _differences(story: Story, boot: Bootstrap) -> Table:
     rows = tuple(
         Row(
             (
-                Cell(f"{capital(story.subject(each.term))} less {story.subject(each.other)}"),
+                Cell(f"{story.listed(story.subject(each.term))} less {story.subject(each.other)}"),
                 *map(cells.share, (each.difference, each.low, each.high)),
             )
         )

@@ -1,16 +1,16 @@
-"""What every section draws on: the results, and one way to name and measure things."""
+"""What every section draws on: the results, and one way to name terms and state errors."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from anova_report.analyse.data import PartUse
-from anova_report.analyse.effects import Effect, Finding
-from anova_report.analyse.records import ALPHA, Estimate
+from anova_report.analyse.effects import Finding, Means
+from anova_report.analyse.records import ALPHA
 from anova_report.analyse.results import Results
 from anova_report.analyse.shares import Share
 from anova_report.analyse.terms import TermUse
-from anova_report.analyse.variables import Change
 from anova_report.explain import numbers
 from anova_report.explain.document import Cell
 from anova_report.explain.numbers import Scale
@@ -21,9 +21,6 @@ from anova_report.options import Options
 ABOUT_ADD_UP = 0.05
 # Below this share of the total, a difference between sums is rounding.
 ROUNDING = 1e-9
-OTHERS = "allowing for the other predictors"
-_NAMED_ADJUSTMENTS = 3
-_LARGEST_EXPONENT = 50
 
 
 @dataclass(frozen=True)
@@ -42,6 +39,15 @@ class Story:
     @cached_property
     def shares(self) -> dict[str, Share]:
         return {share.term: share for share in self.results.overlap.shares}
+
+    @cached_property
+    def means(self) -> dict[str, Means]:
+        return {means.variable: means for means in self.results.means}
+
+    @cached_property
+    def constants(self) -> set[str]:
+        """The columns that are the same in every row."""
+        return {c.name for c in self.results.columns if c.spread == 0 or len(c.levels) == 1}
 
     @cached_property
     def _term_labels(self) -> dict[str, str]:
@@ -67,6 +73,16 @@ class Story:
     def listed(self, label: str) -> str:
         """A label as it starts a row: with a capital only if all the terms' labels take one."""
         return capital(label) if self._takes_capitals else label
+
+    def opening(self, text: str) -> str:
+        """With a capital, unless it starts with a predictor's name and such names are code."""
+        first = re.split(r"[ ,:]|\.$", text)[0]
+        is_name = first in self.words.columns and first != self.outcome
+        return self.listed(text) if is_name else capital(text)
+
+    def sentence(self, *clauses: str) -> str:
+        """Clauses joined by commas, with a full stop. Empty ones are left out."""
+        return self.opening(", ".join(filter(None, clauses))) + "."
 
     def term(self, name: str) -> str:
         """What to call a term of the formula."""
@@ -124,6 +140,11 @@ class Story:
     def stands_out(self, finding: Finding) -> bool:
         return finding.test.clear or (self.is_exact and finding.test.sum_sq > 0)
 
+    def is_crossed(self, finding: Finding) -> bool:
+        """Whether this is an interaction whose variables all have terms of their own."""
+        alone = {each.variables for each in self.results.findings}
+        return len(finding.variables) > 1 and all((name,) in alone for name in finding.variables)
+
     def is_overridden(self, finding: Finding) -> bool:
         """Whether a clear interaction makes one figure for this predictor misleading."""
         containing = (self.findings[name] for name in finding.inside_of)
@@ -134,11 +155,6 @@ class Story:
     def _is_nested_factor(self, finding: Finding) -> bool:
         (term,) = (each for each in self.results.terms if each.term == finding.terms[0])
         return bool(self.nesting(term.term)) and all(part.is_factor for part in term.parts)
-
-    def group_sizes(self, change: Change) -> str:
-        (means,) = (each for each in self.results.means if each.variable == change.variable)
-        rows = {mean.level: mean.raw.rows or 0 for mean in means.means}
-        return self.words.sizes(rows[str(change.end)], rows[str(change.start)])
 
     @property
     def errors(self) -> str:
@@ -178,14 +194,20 @@ class Story:
         return self.results.response.log_base is not None
 
     @property
+    def is_binary(self) -> bool:
+        return False
+
+    @property
     def compared(self) -> str:
         """The outcome whose differences are spoken of: a logged one in its own terms."""
+        if self.is_binary:
+            return f"the rate of {self.outcome}"
         if not self.is_logged:
             return self.outcome
         part = self.results.outcome
         if part.operand:
             return self.words.label(part.operand)
-        inner = part.text[part.text.index("(") :]
+        inner = part.text[part.text.index("(") + 1 : -1]
         return self.words.part(replace(part, text=inner, function="sum"))
 
     @property
@@ -206,11 +228,17 @@ class Story:
         squared = self.words.squared_unit(self.outcome_key) if unit else ""
         return f"{(scale or self.error_scale)(self.as_error(sum_sq))} {squared}".strip()
 
+    def drop(self, sum_sq: float, unit: bool = False) -> str:
+        """A drop in error, to follow "by"."""
+        visible = self.error_scale.round(self.as_error(sum_sq))
+        return self.error(sum_sq, unit) if visible else "next to nothing"
+
     def gap_scale(self, one: float, other: float) -> Scale:
-        """For the difference of two errors: a digit more where their rounding would belie it."""
+        """For the difference of two errors: a digit more where rounding would belie a small one."""
         scale, (a, b) = self.error_scale, map(self.as_error, (one, other))
         adds_up = scale(scale.round(a) - scale.round(b)) == scale(a - b)
-        return scale if adds_up else replace(scale, decimals=scale.decimals + 1)
+        large = abs(a - b) >= 100 * 10.0 ** (scale.exponent - scale.decimals)
+        return scale if adds_up or large else replace(scale, decimals=scale.decimals + 1)
 
     def gap(self, one: float, other: float, unit: bool = False) -> str:
         return self.error(abs(one - other), unit, self.gap_scale(one, other))
@@ -224,112 +252,3 @@ class Story:
 
     def fraction(self, sum_sq: float) -> float:
         return sum_sq / self.results.overall.ss_total
-
-    # Effects in words.
-
-    def shown(self, value: Estimate) -> Estimate:
-        """A difference as it is spoken of: for a logged outcome, as a percentage."""
-        base = self.results.response.log_base
-        if base is None:
-            return value
-        estimate, low, high = (
-            None if end is None else 100 * (base ** min(end, _LARGEST_EXPONENT) - 1)
-            for end in (value.estimate, value.low, value.high)
-        )
-        return replace(value, estimate=estimate, low=low, high=high, std_error=None)
-
-    def scale(self, *values: Estimate) -> Scale:
-        return Scale.for_estimates(map(self.shown, values))
-
-    @property
-    def difference_head(self) -> str:
-        unit = "%" if self.is_logged else self.words.unit(self.outcome_key)
-        return f"Difference ({unit})" if unit else "Difference"
-
-    def size(self, text: str, repeat: bool = False) -> str:
-        """A difference with its unit, which is left out when it would only `repeat`."""
-        if self.is_logged:
-            return f"{text}%"
-        if repeat:
-            return self.words.bare(self.outcome_key, text)
-        return self.words.amount(self.outcome_key, text, difference=True)
-
-    def shift(self, value: Estimate, scale: Scale | None = None) -> str:
-        """ "1.17 oz higher"."""
-        amount = self.shown(value).estimate or 0.0
-        return f"{self.size((scale or self.scale(value))(abs(amount)))} {_direction(amount)}"
-
-    def interval(self, value: Estimate, scale: Scale | None = None, named: bool = True) -> str:
-        """ " (95% interval 0.73 to 1.61)", in the direction that `shift` gave."""
-        shown, scale = self.shown(value), scale or self.scale(value)
-        if shown.low is None or shown.high is None:
-            return ""
-        ends = [shown.low, shown.high]
-        if shown.low < 0 < shown.high:
-            texts = [f"{self.size(scale(abs(end)), True)} {_direction(end)}" for end in ends]
-        else:
-            texts = [self.size(scale(end), True) for end in sorted(map(abs, ends))]
-        return f" ({'95% interval ' if named else ''}{texts[0]} to {texts[1]})"
-
-    def move(self, change: Change) -> str:
-        """ "each extra inch of height", or "smokers against non-smokers"."""
-        name, words = change.variable, self.words
-        label = self.variable(name)
-        if change.shape == "levels":
-            return f"{words.group(name, change.end)} against {words.group(name, change.start)}"
-        if change.shape == "range":
-            ends = words.value(name, change.start), words.value(name, change.end)
-            return f"the rise in {label} from {ends[0]} to {ends[1]}"
-        size = change.size or 1.0
-        if change.shape == "ratio":
-            return (
-                f"each doubling of {label}" if size == 2 else f"each {size - 1:.0%} rise in {label}"
-            )
-        step = words.step(name, size)
-        return (
-            f"each {step} later in {label}"
-            if words.is_date(name)
-            else f"each extra {step} of {label}"
-        )
-
-    def claim(self, effect: Effect, scale: Scale | None = None, named: bool = True) -> str:
-        """A clause that gives an effect and its interval."""
-        change, value = effect.change, effect.value
-        shift, interval = self.shift(value, scale), self.interval(value, scale, named)
-        if change.shape != "levels":
-            return f"{self.move(change)} goes with {shift} {self.compared}{interval}"
-        start, end = (self.words.group(change.variable, v) for v in (change.start, change.end))
-        return f"{self.compared} is {shift} for {end} than for {start}{interval}"
-
-    def holding(self, names: Sequence[str]) -> str:
-        """ "at the same weight and smoking", or nothing."""
-        plain = [name for name in names if len(self.findings[name].variables) == 1]
-        if len(names) > _NAMED_ADJUSTMENTS or len(plain) < len(names):
-            return OTHERS
-        variables = [self.variable(self.findings[name].variables[0]) for name in names]
-        return f"at the same {listing(variables)}" if names else ""
-
-    def where(self, at: dict[str, float | str]) -> str:
-        clauses = [
-            f"{self.variable(name)} is "
-            + (
-                f"“{self.words.level(name, v)}”"
-                if isinstance(v, str)
-                else self.words.value(name, v)
-            )
-            for name, v in at.items()
-        ]
-        return f"where {listing(clauses)}"
-
-
-def _direction(amount: float) -> str:
-    return "lower" if amount < 0 else "higher"
-
-
-def sentence(*clauses: str) -> str:
-    """Clauses joined by commas, with a capital and a full stop. Empty ones are left out."""
-    return capital(", ".join(filter(None, clauses))) + "."
-
-
-def joined(*sentences: str) -> str:
-    return " ".join(filter(None, sentences))

@@ -7,8 +7,8 @@ from anova_report.analyse.tables import TermTest
 from anova_report.explain import cells, numbers
 from anova_report.explain.document import Block, Cell, Head, Paragraph, Reorder, Row, Section, Table
 from anova_report.explain.numbers import Scale
-from anova_report.explain.story import ROUNDING, Story, joined, sentence
-from anova_report.explain.words import listing, plural
+from anova_report.explain.story import ROUNDING, Story
+from anova_report.explain.words import joined, listing, plural
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,10 @@ def _introduction(story: Story, shown: Sequence[Kind]) -> str:
         agreement = "Type III is the same as Type II, because there are no interactions."
     else:
         agreement = joined(
-            "Type III allows for those interactions too, weighting all groups equally.",
+            (
+                "Type III also allows for the interactions that contain it, and weights all "
+                "groups equally."
+            ),
             f"Here {shown[0].name} agree." if len(shown[0].types) > 1 else "",
             f"Here {shown[-1].name} agree." if len(shown[-1].types) > 1 else "",
         )
@@ -225,8 +228,8 @@ def _tests_table(story: Story, shown: Sequence[Kind]) -> Table:
 def _disagreements(story: Story, shown: Sequence[Kind]) -> Iterator[str]:
     results = story.results
     reasons = {
-        "I": "Type I leaves out the terms written later",
-        "III": "Type III asks about one particular average or point within an interaction",
+        "I": "Type I does not allow for the terms written later",
+        "III": "Within an interaction, Type III weights groups equally and sets numbers to zero",
     }
     for name, rows in (("I", results.type1), ("III", results.type3)):
         pairs = [
@@ -244,14 +247,14 @@ def _disagreements(story: Story, shown: Sequence[Kind]) -> Iterator[str]:
             if (terms := [term for term, verdict in pairs if verdict == clear])
         ]
         if clauses:
-            yield sentence("; ".join(clauses)) + f" {reasons[name]}."
+            yield story.sentence("; ".join(clauses)) + f" {reasons[name]}."
     if curves := [f for f in results.findings if len(f.terms) > 1 and len(f.variables) == 1]:
         tests = [
             (
                 f"{story.variable(f.variables[0])} adds {sum_scale(story)(f.test.sum_sq)} on "
                 f"{f.test.df} df"
             )
-            + (f" ({numbers.p_clause(f.test.p_value)})" if f.test.p_value is not None else "")
+            + numbers.p_aside(f.test.p_value)
             for f in curves
         ]
         yield (

@@ -51,9 +51,18 @@ def listing(items: Sequence[str], most: int = 0, joint: str = "and") -> str:
 def capital(text: str) -> str:
     """For the start of a sentence. A name such as "pH" or "x1" is left as it is."""
     ordinary = re.match(
-        r"(?:[a-z][a-z'’-]{2,}|at|in|it|no|of|on|so|by)(?![\w.(])|[a-z]{3,}\.$", text
+        r"(?:[a-z][a-z'’-]{2,}|at|by|in|it|no|of|on|so)(?![\w.(])|[a-z]{3,}\.$", text
     )
     return text[0].upper() + text[1:] if ordinary else text
+
+
+def sentence(*clauses: str) -> str:
+    """Clauses joined by commas, with a capital and a full stop. Empty ones are left out."""
+    return capital(", ".join(filter(None, clauses))) + "."
+
+
+def joined(*sentences: str) -> str:
+    return " ".join(filter(None, sentences))
 
 
 def plural(count: int, one: str, many: str | None = None) -> str:
@@ -126,28 +135,39 @@ class Words:
         text = numbers.exact(size)
         if not self.unit(name):
             return "unit" if size == 1 else f"{text} units"
-        return self.amount(name, text, difference=True).removeprefix("1 " if size == 1 else "\0")
+        amount = self.amount(name, text, difference=True)
+        return amount.removeprefix("1 ") if size == 1 else amount
 
-    def value(self, name: str, value: float | str) -> str:
-        """A level's name, a date, or a number with its unit."""
+    def value(self, name: str, value: float | str, repeat: bool = False) -> str:
+        """A level's name, a date, or a number with its unit, unless that would only `repeat`."""
         if isinstance(value, str):
             return self.level(name, value)
         if self.is_date(name):
             moment = datetime(1970, 1, 1) + timedelta(minutes=round(value * 1440))
             return moment.isoformat(" ", "minutes").removesuffix(" 00:00")
-        return self.amount(name, numbers.exact(value))
+        return (self.bare if repeat else self.amount)(name, numbers.exact(value))
+
+    def is_named(self, name: str, value: float | str) -> bool:
+        """Whether the analyst has given this level a name, such as "smokers"."""
+        return value in self._levels.get(name, {})
 
     def level(self, name: str, level: str) -> str:
-        return self._levels.get(name, {}).get(level, level)
+        if self.is_named(name, level):
+            return self._levels[name][level]
+        measured = name in self.columns and self.columns[name].kind == "number"
+        # A number that happens to take two values may have many digits.
+        if measured and re.fullmatch(r"-?\d*\.\d{7,}(e.+)?", level):
+            return numbers.exact(float(level))
+        return level
 
     def group(self, name: str, value: float | str) -> str:
         """A level or setting as it can stand alone after "for": smokers, “Male”, wool “A”."""
         if not isinstance(value, str):
             return f"{self.label(name)} of {self.value(name, value)}"
-        if value in self._levels.get(name, {}):
+        if self.is_named(name, value):
             return self.level(name, value)
-        if re.fullmatch(r"[-+]?[\d.]+", value):
-            return f"{self.label(name)} {self.amount(name, value)}"
+        if re.fullmatch(r"[-+]?[\d.]+(e[-+]\d+)?", value):
+            return f"{self.label(name)} {self.amount(name, self.level(name, value))}"
         levels = self.columns[name].levels if name in self.columns else (value,)
         speaks = all(len(level) > 2 and level.lower() not in _SAYS_LITTLE for level in levels)
         return f"“{value}”" if speaks else f"{self.label(name)} “{value}”"
@@ -156,6 +176,8 @@ class Words:
         """The sizes of two groups."""
         if first == second:
             return f"{self.rows(first)} each"
+        if second == 1:
+            return f"{self.rows(first)} and 1"
         return f"{numbers.count(first)} and {numbers.count(second)} {self.noun}"
 
     def rows(self, count: int) -> str:

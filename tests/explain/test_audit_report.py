@@ -104,7 +104,7 @@ def test_titles_labels_notes_and_alerts():
     assert report.document.title == "An audit of predictions of price"
     assert report.document.author == "Ada"
     assert said(report, "Guess.").startswith("R² is")
-    assert said(report, "Rows left out.").startswith("4 rows (25%) had missing values")
+    assert said(report, "Rows left out.").startswith("4 rows (25%) had no value for price")
     roles = {block.text: block.role for block in blocks(report, Paragraph)}
     assert (roles["Too old."], roles["Mine."]) == ("alert", "note")
 

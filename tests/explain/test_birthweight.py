@@ -21,12 +21,13 @@ def test_height_and_weight_overlap():
     text = prose(report, "overlap")
     for point in (
         "Alone, height lowers the error by 13.3 oz² and weight by 8.1.",
-        "Together they lower it by 15.2, not 21.4, because higher height goes with higher weight",
+        "Together they lower it by 15.2, not 21.4, because the two tend to rise together",
         "(r = 0.44). So 6.15 oz² was counted twice",
         "each extra inch of height goes with 1.44 oz higher birthweight",
         "At the same weight, it is 1.17 oz higher",
         "The change of 0.27 oz comes with weight",
-        "brings 3.6 lb higher weight, and each lb of that goes with 0.074 oz",
+        "weight is 3.6 lb higher for each extra inch of height",
+        "birthweight is 0.074 oz higher for each lb of that",
     ):
         assert point in text
 
@@ -36,9 +37,9 @@ def test_height_and_weight_overlap():
     [
         "Height (13.6) and smoking (20.0) lower the error by 34.1 together, almost exactly their",
         "height is about the same for smokers and non-smokers (r = 0.02). Their order hardly",
-        "averages 113.8 oz for smokers and 123.0 for non-smokers, which is 9.2 oz lower",
+        "averages 113.8 oz for smokers and 123.0 for non-smokers, which makes it 9.2 oz lower",
         "At the same height and weight, birthweight is 9.1 oz lower for smokers",
-        "The groups have 463 and 724 births.",
+        "(95% interval 7.1 to 11.1; 463 and 724 births)",
     ],
 )
 def test_height_and_smoking_add_up(point):

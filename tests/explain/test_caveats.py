@@ -37,7 +37,7 @@ def test_dropped_rows_that_differ_are_named():
     data = frame()
     lost = data.plain > data.plain.quantile(0.8)
     text = alerts(data.assign(near=data.near.mask(lost)), "plain ~ near")
-    assert "24 rows (20%) had missing values, most often near." in text
+    assert "24 rows (20%) had no value for near." in text
     assert f"plain averages {data.plain[lost].mean():.1f} in them" in text
 
 
@@ -47,7 +47,8 @@ def test_dropped_rows_that_differ_are_named():
 def test_a_finding_that_rests_on_one_row_is_flagged(private, who):
     random = np.random.default_rng(1)
     data = pd.DataFrame({"x": [*random.normal(size=40), 12], "y": [*random.normal(size=40), 15]})
-    assert f"Without {who}, x is no longer clear" in alerts(data, "y ~ x", private=private)
+    text = alerts(data, "y ~ x", private=private)
+    assert f"Without {who}, the finding for x is no longer clear" in text
 
 
 def test_private_reports_hold_no_point_line_or_small_group():

@@ -15,7 +15,7 @@ POINTS = {
     "suppression": "This is called suppression",
     "sign-change": "so the sign turns round",
     "cancelling": "the two nearly cancel",
-    "misleading-main-effect": "depends on soil, so no one figure will do",
+    "misleading-main-effect": "How x goes with crossed depends on soil.",
     "empty-cell": "There are no rows where crop is “wheat” and gappy is “rainfed”",
     "aliased": "fully determined by the other terms",
     "no-intercept": "measured about zero",
@@ -119,15 +119,11 @@ def test_the_sentences_quote_the_tables(case):
     assert f"Together they lower it by {both}," in text
     only_x, only_near = (row[1] for row in table(document, "commonality")[:2])
     assert f"Entered last, x lowers the error by {only_x} and near by {only_near}." in text
-    for _, _, _, adjusted, interval in table(document, "slopes"):
+    for step, _, _, adjusted, interval in table(document, "slopes"):
         direction = "lower" if adjusted.startswith("−") else "higher"
         ends = sorted((end.lstrip("−") for end in interval.split(" to ")), key=float)
-        claim = f"{adjusted.lstrip('−')} {direction} {results_name(document)}"
+        claim = f"{adjusted.lstrip('−')} {direction} for {step.lower()}"
         assert f"{claim} (95% interval {ends[0]} to {ends[1]})" in prose(document, "findings")
-
-
-def results_name(document):
-    return document.results["response"]["name"]
 
 
 @pytest.mark.parametrize("case", sorted(set(CASES) - {"balanced", "single-term", "nested"}))
