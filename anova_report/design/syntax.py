@@ -133,7 +133,7 @@ class _Parser:
             return spot.error(f"The formula ends where {expected} should follow.")
         if kind == "other":
             return spot.error(
-                f"A formula cannot use {spot.text!r}. Its operators are + - * : / ^. {_ALLOWED} "
+                f'A formula cannot use "{spot.text}". Its operators are + - * : / ^. {_ALLOWED} '
                 "Put a column name that has spaces or symbols in backticks: `net gain`."
             )
         return spot.error(

@@ -129,7 +129,9 @@ class TableDataset:
         partitions = tuple(_SettledPartition(draft, numbers, renamings) for draft in drafts)
         columns = {name: reader.column() for name, reader in plan.readers}
         digest = table.digest or DigestOfRows(partitions)
-        return Source(table.name, table.format, table.place, columns, partitions, digest, table.dialect)
+        return Source(
+            table.name, table.format, table.place, columns, partitions, digest, table.dialect
+        )
 
     def _plan(self, request: Request) -> _Plan:
         either = [name for name in request.either if name not in request.numbers]

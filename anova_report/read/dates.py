@@ -73,7 +73,8 @@ def span_of(text: str) -> tuple[float, float] | None:
             start = np.datetime64(text)
         except ValueError:
             return None
-        first, following = np.array([start, start + 1]).astype("datetime64[D]").astype(float)
+        span = np.timedelta64(1, np.datetime_data(start.dtype))
+        first, following = np.array([start, start + span]).astype("datetime64[D]").astype(float)
         return first, np.nextafter(following, -np.inf)
     instant = parse_dates(pa.array([text]), None)[0]
     return None if np.isnan(instant) else (instant, instant)

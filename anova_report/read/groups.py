@@ -73,6 +73,6 @@ def _take(batch: Batch, rows: NDArray[np.intp]) -> Batch:
 
 def _take_codes(factor: Codes, rows: NDArray[np.intp]) -> Codes:
     """Only the levels in use go along, or each group would carry every other's identifiers."""
-    used, codes = np.unique(np.append(factor.codes[rows], -1), return_inverse=True)
+    used, codes = np.unique(np.append(factor.codes[rows], [-1]), return_inverse=True)
     levels = tuple(factor.levels[code] for code in used[1:].tolist())
     return Codes((codes[:-1] - 1).astype(np.int32), levels)

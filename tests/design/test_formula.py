@@ -73,7 +73,7 @@ def test_a_dot_leaves_out_the_outcome_and_reserved_columns():
         ("y ~ a + a^2", "I(a^2)"),
         ("y ~ print(a)", "sqrt"),
         ("y ~ __import__('os').system('id')", '"__import__". Its functions are: C, I, log'),
-        ("y ~ I(a > 2)", "cannot use '>'. Its operators are"),
+        ("y ~ I(a > 2)", 'cannot use ">". Its operators are'),
         ("y ~ factor(a)", "C(column)"),
         ("y ~ 2 * a", "inside I()"),
         ("y ~ 1", "no predictor"),
@@ -97,7 +97,7 @@ def test_refusals(formula, words):
 
 
 def test_a_refusal_points_at_the_spot():
-    assert refusal("y ~ a + tan(b)").splitlines()[1:] == ["    y ~ a + tan(b)", " " * 12 + "^" * 6]
+    assert refusal("y ~ a + tan(b)").splitlines()[1:] == ["    y ~ a + tan(b)", " " * 12 + "^" * 3]
 
 
 @pytest.mark.parametrize(
