@@ -12,6 +12,8 @@ from anova_report.render.pages import Plan, plan
 
 # A figure is best where its author put it, so a move must save a page that is an eighth short.
 _WORTH_MOVING = 3.0
+# Moves are tried only while some page ends a fifth short, or parts what belongs together.
+_BAD_PAGE = 11.0
 
 
 def arranged(edition: Edition, page_height: float) -> tuple[Outline, Plan]:
@@ -19,6 +21,8 @@ def arranged(edition: Edition, page_height: float) -> tuple[Outline, Plan]:
     sections = outline.document.sections
     best = plan(galley.slugs(sections), page_height)
     for figure in outline.figures:
+        if best.worst < _BAD_PAGE:
+            break
         for moved in _moves(sections, figure):
             trial = plan(galley.slugs(moved), page_height)
             if trial.cost < best.cost - _WORTH_MOVING:

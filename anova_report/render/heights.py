@@ -80,7 +80,7 @@ def line_count(text: str, width: float, indent: float = 0.0, spacing: float = 0.
 
 
 def _leading(usual: float, text: str) -> float:
-    packaged = all(is_packaged(character, REGULAR) for character in set(text) - {"\n"})
+    packaged = all(is_packaged(each, REGULAR) for each in set(text) if not each.isascii())
     return usual if packaged else usual + _FALLBACK_LEADING
 
 

@@ -1,6 +1,6 @@
 """How wide text is: in ems of the report's typeface, or in a terminal's columns."""
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 from unicodedata import combining, east_asian_width
 
@@ -16,6 +16,7 @@ def columns(text: str) -> int:
     return len(text) if text.isascii() else sum(map(_character_columns, text))
 
 
+@lru_cache(maxsize=4096)
 def ems(text: str) -> float:
     """The width without kerning, which the typeface does not apply to digits."""
     return sum(map(_character_ems, text))

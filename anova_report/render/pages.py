@@ -30,10 +30,11 @@ class Place:
 
 @dataclass(frozen=True)
 class Plan:
-    """A plan of no pages leaves the breaks to the layout engine."""
+    """A plan of no pages leaves the breaks to the layout engine. `worst` is one page's cost."""
 
     pages: int = 0
     cost: float = 0.0
+    worst: float = 0.0
     places: Mapping[Key, Place] = field(default_factory=dict)
 
     def place(self, part: object, *within: int) -> Place | None:
@@ -44,9 +45,11 @@ def plan(slugs: Sequence[Slug], page_height: float) -> Plan:
     room = page_height - _SAFETY
     cost, starts = _cheapest(slugs, room)
     places: dict[Key, Place] = {}
+    worst = 0.0
     for start, end in pairwise([*starts, len(slugs)]):
         places |= _justified(slugs[start:end], room, last=end == len(slugs))
-    return Plan(len(starts), cost, places)
+        worst = max(worst, dict(_pages_from(slugs, start, room))[end])
+    return Plan(len(starts), cost, worst, places)
 
 
 def _cheapest(slugs: Sequence[Slug], room: float) -> tuple[float, list[int]]:
