@@ -9,6 +9,7 @@ from itertools import count
 import numpy as np
 from numpy.typing import ArrayLike
 
+from anova_report.explain import numbers
 from anova_report.explain.figures.sheet import Floats
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -70,11 +71,20 @@ def tick_labels(values: list[Decimal]) -> list[str]:
     labels = _plain(values)
     power = max(abs(value) for value in values).adjusted()
     if any(values) and not -4 <= power < 8:
-        suffix = "×10" + str(power).translate(_SUPERSCRIPTS)
+        power, suffix = _multiple(power)
         scaled = _plain([value.scaleb(-power) for value in values])
         scientific = [label if label == "0" else label + suffix for label in scaled]
-        labels = min(labels, scientific, key=lambda choice: max(map(len, choice)))
+        labels = min(scientific, labels, key=lambda choice: max(map(len, choice)))
     return [label.replace("-", "−") for label in labels]
+
+
+def _multiple(power: int) -> tuple[int, str]:
+    """In words where the report's own numbers have them, as in "200 million"."""
+    thousands = 3 * (power // 3)
+    word = numbers.Scale(0, thousands)(10.0**thousands).removeprefix("1 ")
+    if word.isalpha():
+        return thousands, f" {word}"
+    return power, "×10" + str(power).translate(_SUPERSCRIPTS)
 
 
 def _plain(values: list[Decimal]) -> list[str]:

@@ -18,12 +18,16 @@ def labels(low, high, length=200):
         (0, 45_000, "0 10,000 20,000 30,000 40,000"),
         (1989, 2021, "1990 1995 2000 2005 2010 2015 2020"),
         (-2.5e-9, 2.5e-9, "−2×10⁻⁹ −1×10⁻⁹ 0 1×10⁻⁹ 2×10⁻⁹"),
-        (0, 3e12, "0 1×10¹² 2×10¹² 3×10¹²"),
+        (0, 3e15, "0 1×10¹⁵ 2×10¹⁵ 3×10¹⁵"),
         (1e12 - 0.5, 1e12 + 1.5, "1,000,000,000,000 1,000,000,000,001"),
     ],
 )
 def test_ticks_are_round_and_each_reads_alone(low, high, expected):
     assert labels(low, high) == expected.split()
+
+
+def test_millions_are_in_words_as_in_the_tables():
+    assert labels(0, 6.6e8) == ["0", "200 million", "400 million", "600 million"]
 
 
 @pytest.mark.parametrize("power", [-300, -12, -5, 0, 7, 15, 300])
