@@ -1,0 +1,59 @@
+"""Measures of association and inflation, and the steps that effects are given for."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import contingency
+
+from anova_report import analyze
+
+
+@pytest.fixture(scope="module")
+def data():
+    random = np.random.default_rng(3)
+    g = random.integers(4, size=300)
+    h = (g + random.integers(2, size=300)) % 3
+    x = g + random.normal(size=300)
+    y = x + h + random.normal(size=300)
+    return pd.DataFrame(
+        {"y": y, "x": x, "g": np.array(list("abcd"))[g], "h": np.array(list("uvw"))[h]}
+    )
+
+
+def association(data, formula):
+    return analyze(data, formula).record.overlap.pairs[0].association
+
+
+def test_two_factors_have_cramers_v(data):
+    expected = contingency.association(pd.crosstab(data.g, data.h))
+    found = association(data, "y ~ g + h")
+    assert (found.measure, found.plain) == ("v", pytest.approx(expected))
+
+
+def test_a_number_and_a_factor_have_the_correlation_ratio(data):
+    expected = data.groupby("g").x.transform("mean").std() / data.x.std()
+    found = association(data, "y ~ x + g")
+    assert (found.measure, found.plain) == ("eta", pytest.approx(expected))
+    assert found.imbalance.high.estimate == pytest.approx(data.x[data.g == "d"].mean())
+
+
+def test_inflation_is_the_generalised_one_per_df(data):
+    rows = analyze(data, "y ~ x + g + h").record.collinearity
+    assert [row.df for row in rows] == [1, 3, 2]
+    assert [row.vif for row in rows] == pytest.approx([row.gvif ** (1 / row.df) for row in rows])
+
+
+@pytest.mark.parametrize(("high", "ratio"), [(100, 2), (2, 1.1), (1.1, 1.01)])
+def test_a_logged_predictor_moves_by_a_ratio_that_fits_its_range(high, ratio):
+    x = np.geomspace(1, high, 50)
+    data = pd.DataFrame({"x": x, "y": 3 * np.log(x) + 1e-4 * np.cos(np.arange(50))})
+    (effect,) = analyze(data, "y ~ log(x)").record.findings[0].effects
+    assert effect.change.size == ratio
+    assert effect.value.estimate == pytest.approx(3 * np.log(ratio), rel=1e-3)
+
+
+@pytest.mark.parametrize(("spread", "step"), [(0.08, 0.05), (2.5, 1), (21, 10), (7000, 5000)])
+def test_a_slope_is_for_a_round_step_within_one_standard_deviation(spread, step):
+    x = np.linspace(-1, 1, 50) / np.linspace(-1, 1, 50).std(ddof=1) * spread
+    data = pd.DataFrame({"x": x, "y": x + spread * np.cos(np.arange(50))})
+    assert analyze(data, "y ~ x").record.findings[0].effects[0].change.size == step
