@@ -73,7 +73,7 @@ def span_of(text: str) -> tuple[float, float] | None:
             start = np.datetime64(text)
         except ValueError:
             return None
-        span = np.timedelta64(1, np.datetime_data(start.dtype))
+        span = np.ones((), f"timedelta64[{np.datetime_data(start.dtype)[0]}]")
         first, following = np.array([start, start + span]).astype("datetime64[D]").astype(float)
         return first, np.nextafter(following, -np.inf)
     instant = parse_dates(pa.array([text]), None)[0]
