@@ -71,11 +71,15 @@ class PartUse:
 
 @dataclass(frozen=True)
 class Response:
-    """`log_base` is given where the outcome is a logarithm, so that differences are ratios."""
+    """`log_base` is given where the outcome is a logarithm, so that differences are ratios.
+
+    A `binary` outcome is 0 or 1, so that differences are between rates.
+    """
 
     name: str
     mean: float
     log_base: float | None
+    binary: bool
 
 
 @dataclass(frozen=True)
@@ -135,7 +139,9 @@ def part_use(models: Models, part: Part) -> PartUse:
 def response(models: Models) -> Response:
     part, ones = models.layout.formula.response, models.factor[:, 0]
     mean = models.centre + float(ones @ models.factor[:, -1] / (ones @ ones))
-    return Response(part.text, mean, LOG_BASES.get(part.expression.function))
+    column = part.expression.column
+    binary = set(models.survey.of(column).values or ()) == {0, 1} if column else False
+    return Response(part.text, mean, LOG_BASES.get(part.expression.function), binary)
 
 
 def mistakes(models: Models, source: Source) -> tuple[Mistake, ...]:

@@ -18,7 +18,7 @@ _SHARE_ROWS = (3, 8)
 # Page 1 in lines of text, less its title, its small print and a figure's axis and caption.
 _PAGE_LINES = 28
 _LINE_LENGTH = 92
-_LINES_A_SHARE = 1.8
+_LINES_A_SHARE = 2.0
 # R² this far above its adjusted value is worth a caution.
 _CHANCE_FIT = 0.05
 _HOW_TO_READ = (

@@ -195,7 +195,7 @@ class Story:
 
     @property
     def is_binary(self) -> bool:
-        return False
+        return self.results.response.binary
 
     @property
     def compared(self) -> str:

@@ -12,6 +12,7 @@ from anova_report.options import Options
 
 Named = TypeVar("Named")
 
+_LEVEL_DIGITS = 9
 _CURRENCIES = ("$", "£", "€", "¥", "₹")
 _SINGULAR = {
     "inches": "inch",
@@ -156,7 +157,7 @@ class Words:
             return self._levels[name][level]
         measured = name in self.columns and self.columns[name].kind == "number"
         # A number that happens to take two values may have many digits.
-        if measured and re.fullmatch(r"-?\d*\.\d{7,}(e.+)?", level):
+        if measured and "." in level and len(level) > _LEVEL_DIGITS:
             return numbers.exact(float(level))
         return level
 

@@ -102,7 +102,7 @@ def test_the_figure_and_the_findings_make_way_for_notes():
     data = pd.DataFrame(random.normal(size=(200, 9)), columns=list("abcdefghi"))
     analysis = analyze(data.assign(y=data.sum(axis=1) + random.normal(size=200)), "y ~ .")
     roomy, crowded = (Report(analysis, note=note).document for note in ([], ["word " * 300]))
-    assert [len(blocks(d, Figure, "findings")[0].chart.rows) for d in (roomy, crowded)] == [8, 3]
+    assert [len(blocks(d, Figure, "findings")[0].chart.rows) for d in (roomy, crowded)] == [7, 3]
     assert prose(roomy, "findings").count("interval") > prose(crowded, "findings").count("interval")
 
 
@@ -117,3 +117,16 @@ def test_a_private_report_does_not_say_that_a_tiny_group_is_the_highest():
     document = Report(analyze(data, "plain ~ crop + x", focus="crop", private=True)).document
     assert "choose a larger one with --reference" in prose(document, "findings")
     assert table(document, "effects")[0][:2] == ["crop", "withheld"]
+
+
+def test_a_zero_or_one_outcome_is_told_in_percentage_points():
+    data = frame().assign(survival=lambda d: (d.watered > 2).astype(int))
+    rates = 100 * data.groupby("water").survival.mean()
+    adjusted = 100 * smf.ols("survival ~ water + crop", data).fit().params["water[T.rainfed]"]
+    document = Report(analyze(data, "survival ~ water + crop")).document
+    claim = f"the rate of survival is {-adjusted:.1f} percentage points lower for “rainfed”"
+    assert claim in prose(document, "findings")
+    raw = f"is {rates.rainfed:.1f}% for “rainfed” and {rates.irrigated:.1f}% for “irrigated”"
+    assert raw in prose(document, "overlap")
+    assert "logistic regression" in prose(document, "trust")
+    assert "rate of" not in page_one(data.assign(survival=data.survival + 1), "survival ~ water")
