@@ -8,7 +8,7 @@ from anova_report.options import Options
 
 if TYPE_CHECKING:
     from anova_report.analyse.analysis import Analysis
-    from anova_report.analyse.audit import Audit
+    from anova_report.analyse.audit.result import Audit
     from anova_report.api import analyze, audit
     from anova_report.report import Report
 
@@ -27,7 +27,7 @@ __all__ = [
 # Loaded on first use, so that `--help` imports no scientific library.
 _HOMES = {
     "Analysis": "analyse.analysis",
-    "Audit": "analyse.audit",
+    "Audit": "analyse.audit.result",
     "Report": "report",
     "analyze": "api",
     "audit": "api",

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from anova_report.analyse.analysis import Analysis
-from anova_report.analyse.audit import Audit, examine, refuse_unused
+from anova_report.analyse.audit.result import Audit, examine, refuse_unused
 from anova_report.analyse.blocks import find_blocks
 from anova_report.analyse.pipeline import Pipeline
 from anova_report.design.expressions import column

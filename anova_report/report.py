@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 
 from anova_report.analyse.analysis import Analysis
-from anova_report.analyse.audit import Audit
+from anova_report.analyse.audit.result import Audit
 from anova_report.errors import InputError
 from anova_report.explain.compose import compose
 from anova_report.explain.document import Document

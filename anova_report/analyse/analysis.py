@@ -8,8 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from anova_report.analyse.change import Changes, what_changed
-from anova_report.analyse.change_baseline import Baseline, baseline
+from anova_report.analyse.change.baseline import Baseline, baseline
+from anova_report.analyse.change.comparison import Changes, what_changed
 from anova_report.analyse.effects import Effects
 from anova_report.analyse.records import plain, withhold
 from anova_report.analyse.refit import refit

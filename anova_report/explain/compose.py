@@ -4,30 +4,30 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from anova_report.analyse.analysis import Analysis
-from anova_report.analyse.audit import Audit
+from anova_report.analyse.audit.result import Audit
 from anova_report.analyse.records import withhold
-from anova_report.explain import (
+from anova_report.explain import provenance
+from anova_report.explain.audit import report as audit_report
+from anova_report.explain.change.findings import change_findings
+from anova_report.explain.change.section import change_section
+from anova_report.explain.document import Document, Section
+from anova_report.explain.sections import (
     appendix,
-    audit,
     effects,
     findings,
     geometry,
     models,
     overlap,
-    provenance,
     sums,
     trust,
 )
-from anova_report.explain.change import change_findings
-from anova_report.explain.change_section import change_section
-from anova_report.explain.document import Document, Section
 from anova_report.explain.story import Story
 from anova_report.options import Options
 
 
 def compose(subject: Analysis | Audit, options: Options, alerts: Sequence[str]) -> Document:
     if isinstance(subject, Audit):
-        return audit.document(subject, options, alerts)
+        return audit_report.document(subject, options, alerts)
     return _analysis(subject, options, alerts)
 
 

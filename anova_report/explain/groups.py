@@ -8,7 +8,6 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from anova_report.explain import cells
-from anova_report.explain.provenance import now
 from anova_report.explain.document import (
     Block,
     Cell,
@@ -20,6 +19,7 @@ from anova_report.explain.document import (
     Table,
 )
 from anova_report.explain.numbers import Scale, percent
+from anova_report.explain.provenance import now
 from anova_report.explain.words import capital
 from anova_report.options import Options
 

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from anova_report.analyse.adjustment import Move, Step
 from anova_report.analyse.effects import Effect
 from anova_report.analyse.records import SMALL_GROUP, Estimate
-from anova_report.explain import carried, cells, interactions, numbers, phrases, slopes
+from anova_report.explain import cells, numbers, phrases
 from anova_report.explain.charts import IntervalRow, Intervals
 from anova_report.explain.document import Block, Cell, Figure, Head, Paragraph, Row, Table
+from anova_report.explain.sections import carried, interactions, slopes
 from anova_report.explain.story import Story
 from anova_report.explain.words import joined
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from anova_report.analyse.audit_sums import Audited
+from anova_report.analyse.audit.sums import Audited
 from anova_report.analyse.geometry import IDENTITY_TOLERANCE
 from anova_report.explain import numbers
-from anova_report.explain.audit_wording import Wording, percent, spoken, uncertain
+from anova_report.explain.audit.wording import Wording, percent, spoken, uncertain
 from anova_report.explain.document import Paragraph
 from anova_report.explain.words import listing
 

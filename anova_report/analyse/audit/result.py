@@ -7,9 +7,9 @@ from typing import Any
 
 import pandas as pd
 
-from anova_report.analyse.audit_predictions import from_columns, from_formula
-from anova_report.analyse.audit_rows import look_at_rows
-from anova_report.analyse.audit_sums import Audited, Vectors, audited
+from anova_report.analyse.audit.predictions import from_columns, from_formula
+from anova_report.analyse.audit.rows import look_at_rows
+from anova_report.analyse.audit.sums import Audited, Vectors, audited
 from anova_report.analyse.data import (
     ColumnUse,
     Mistake,

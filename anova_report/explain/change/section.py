@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from anova_report.analyse.analysis import Analysis
-from anova_report.analyse.change import Difference, EffectChange, Split
-from anova_report.analyse.change_effects import MOST_QUESTIONS
+from anova_report.analyse.change.comparison import Difference, EffectChange, Split
+from anova_report.analyse.change.questions import MOST_QUESTIONS
+from anova_report.analyse.change.stored_model import MOST_COVARIED
 from anova_report.analyse.records import SMALL_GROUP
-from anova_report.analyse.stored_model import MOST_COVARIED
 from anova_report.explain import cells
-from anova_report.explain.change_words import ChangeWords
+from anova_report.explain.change.wording import ChangeWords
 from anova_report.explain.document import Block, Cell, Head, Paragraph, Row, Section, Table
 from anova_report.explain.numbers import NOTHING, Scale
 from anova_report.explain.story import Story

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from scipy import special
 
-from anova_report.analyse.audit_predictions import Kind, Prediction, Ridge
+from anova_report.analyse.audit.predictions import Kind, Prediction, Ridge
 from anova_report.analyse.geometry import IDENTITY_TOLERANCE
 from anova_report.analyse.records import ALPHA, Estimate, about_rows
 from anova_report.design.expressions import Floats

@@ -11,7 +11,7 @@ from anova_report.explain import cells, numbers
 from anova_report.explain.charts import Line, Mark, Panel, Scatter
 from anova_report.explain.document import Cell, Figure, Head, Row, Table
 from anova_report.explain.numbers import Scale
-from anova_report.explain.slopes import sampled
+from anova_report.explain.sections.slopes import sampled
 from anova_report.explain.story import Story
 from anova_report.explain.words import capital, joined, listing
 

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from anova_report.analyse.audit import Audit, refuse_unused
+from anova_report.analyse.audit.result import Audit, refuse_unused
 from anova_report.analyse.records import plain
 from anova_report.analyse.results import FORMAT
-from anova_report.explain import audit_exhibits as exhibits
-from anova_report.explain import audit_sentences as sentences
 from anova_report.explain import provenance
-from anova_report.explain.audit_wording import Wording
-from anova_report.explain.caveats import FEW_CLUSTERS, slips
+from anova_report.explain.audit import exhibits, sentences
+from anova_report.explain.audit.wording import Wording
 from anova_report.explain.document import Block, Document, Paragraph, Section
+from anova_report.explain.sections.caveats import FEW_CLUSTERS, slips
 from anova_report.explain.words import Words, joined
 from anova_report.options import Options
 

@@ -2,8 +2,7 @@
 
 from math import isclose
 
-from anova_report.explain import numbers, orders, pairs, resamples, slopes
-from anova_report.explain.additivity import Case, case_of
+from anova_report.explain import numbers
 from anova_report.explain.charts import Step, Waterfall
 from anova_report.explain.document import (
     Block,
@@ -11,6 +10,8 @@ from anova_report.explain.document import (
     Paragraph,
     Section,
 )
+from anova_report.explain.sections import orders, pairs, resamples, slopes
+from anova_report.explain.sections.additivity import Case, case_of
 from anova_report.explain.story import ABOUT_ADD_UP, Story
 from anova_report.explain.words import joined, listing, sentence
 

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from anova_report.analyse import diagnostics as limits
 from anova_report.analyse.diagnostics import Diagnostics
-from anova_report.explain import numbers, trust_exhibits
-from anova_report.explain.caveats import influential_rows, retested
+from anova_report.explain import numbers
 from anova_report.explain.document import Block, Paragraph, Section
 from anova_report.explain.numbers import Scale
+from anova_report.explain.sections import trust_exhibits
+from anova_report.explain.sections.caveats import influential_rows, retested
 from anova_report.explain.story import Story
 from anova_report.explain.words import joined, plural, sentence
 

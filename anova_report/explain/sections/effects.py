@@ -3,17 +3,10 @@
 from collections.abc import Iterator
 
 from anova_report.analyse.effects import Effect, Finding
-from anova_report.explain import (
-    cells,
-    coefficients,
-    focus,
-    interactions,
-    means,
-    phrases,
-    slopes,
-)
+from anova_report.explain import cells, phrases
 from anova_report.explain.document import Block, Cell, Head, Paragraph, Row, Section, Table
 from anova_report.explain.numbers import Scale
+from anova_report.explain.sections import coefficients, focus, interactions, means, slopes
 from anova_report.explain.story import Story
 
 

@@ -6,8 +6,8 @@ from math import sqrt
 from anova_report.explain import cells, charts, numbers
 from anova_report.explain.document import Block, Cell, Figure, Head, Paragraph, Row, Section, Table
 from anova_report.explain.numbers import Scale
+from anova_report.explain.sections.sums import sum_scale
 from anova_report.explain.story import Story
-from anova_report.explain.sums import sum_scale
 from anova_report.explain.words import joined, sentence
 
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from anova_report.analyse.audit import AuditResults
-from anova_report.analyse.audit_sums import Audited
+from anova_report.analyse.audit.result import AuditResults
+from anova_report.analyse.audit.sums import Audited
 from anova_report.analyse.records import Estimate
 from anova_report.explain import numbers
 from anova_report.explain.numbers import Scale

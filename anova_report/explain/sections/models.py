@@ -8,8 +8,8 @@ from anova_report.analyse.tables import NestedModel
 from anova_report.explain import cells, numbers, phrases
 from anova_report.explain.document import Block, Cell, Head, Paragraph, Row, Section, Table
 from anova_report.explain.numbers import Scale
+from anova_report.explain.sections.sums import sum_scale
 from anova_report.explain.story import Story
-from anova_report.explain.sums import sum_scale
 from anova_report.explain.words import joined, listing
 
 _EVERY_SUBSET_UP_TO = 3

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from anova_report.analyse.analysis import Analysis
 from anova_report.explain import cells, provenance
 from anova_report.explain.document import Block, Cell, Code, Heading, Paragraph, Row, Section, Table
-from anova_report.explain.r_code import snippet
+from anova_report.explain.sections.r_code import snippet
+from anova_report.explain.sections.sums import kinds
 from anova_report.explain.story import Story
-from anova_report.explain.sums import kinds
 from anova_report.explain.words import joined
 
 

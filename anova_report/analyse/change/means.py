@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from anova_report.analyse.stored_model import StoredBlock, StoredModel, expressions
+from anova_report.analyse.change.stored_model import StoredBlock, StoredModel, expressions
 from anova_report.design.expressions import Floats, evaluate
 from anova_report.design.layout import Layout, product
 from anova_report.design.rows import Flags, Integers, Rows

@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 from math import sqrt
 from pathlib import Path
 
-from anova_report.analyse.change_effects import Answered, Question, ask, clusters_by_level
-from anova_report.analyse.change_means import OUTCOME, own_variances
+from anova_report.analyse.change.means import OUTCOME, own_variances
+from anova_report.analyse.change.questions import Answered, Question, ask, clusters_by_level
+from anova_report.analyse.change.stored_model import StoredModel, spelling, store_model
 from anova_report.analyse.effects import Effects
 from anova_report.analyse.records import SMALL_GROUP, Estimate, withhold
 from anova_report.analyse.results import Results
-from anova_report.analyse.stored_model import StoredModel, spelling, store_model
 from anova_report.design.formula import Formula
 from anova_report.options import Options
 from anova_report.read.source import Source

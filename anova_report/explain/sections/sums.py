@@ -275,6 +275,7 @@ def _reorder(story: Story) -> list[Reorder]:
             tuple(map(story.colour, names)),
             overlap.inside,
             overlap.submodels,
-            max(0, scale.decimals - scale.exponent),
+            scale.decimals,
+            scale.exponent,
         )
     ]

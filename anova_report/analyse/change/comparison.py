@@ -9,13 +9,13 @@ from typing import Literal
 import numpy as np
 from scipy import special
 
-from anova_report.analyse.change_baseline import Baseline
-from anova_report.analyse.change_effects import Question, answer
-from anova_report.analyse.change_file import read_earlier, refusal
-from anova_report.analyse.change_means import GROUPS, LEFT, PREDICTED, Applied, apply_model
+from anova_report.analyse.change.baseline import Baseline
+from anova_report.analyse.change.earlier import read_earlier, refusal
+from anova_report.analyse.change.means import GROUPS, LEFT, PREDICTED, Applied, apply_model
+from anova_report.analyse.change.questions import Question, answer
+from anova_report.analyse.change.stored_model import StoredModel
 from anova_report.analyse.effects import Effects
 from anova_report.analyse.records import ALPHA, SMALL_GROUP, Estimate, withhold
-from anova_report.analyse.stored_model import StoredModel
 from anova_report.design.expressions import Floats
 from anova_report.options import Options
 from anova_report.read.source import Source

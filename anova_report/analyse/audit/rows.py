@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from anova_report.analyse.audit_sums import Points, Uncertainty, Vectors
+from anova_report.analyse.audit.sums import Points, Uncertainty, Vectors
 from anova_report.analyse.diagnostics import plotted
 from anova_report.design.layout import Layout
 from anova_report.fit.driver import Driver

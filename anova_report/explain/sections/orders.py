@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from anova_report.analyse.adjustment import Move
 from anova_report.analyse.overlap import OrderCheck
-from anova_report.explain import cells, numbers, slopes
+from anova_report.explain import cells, numbers
 from anova_report.explain.document import (
     Block,
     Cell,
@@ -14,6 +14,7 @@ from anova_report.explain.document import (
     Row,
     Table,
 )
+from anova_report.explain.sections import slopes
 from anova_report.explain.story import Story
 from anova_report.explain.words import joined, plural
 
@@ -76,7 +77,8 @@ def _order_sentences(story: Story) -> Iterator[str]:
         yield "It changes which predictor gets the credit."
     else:
         yield "It moves the credit, but changes no verdict."
-    widest = max(story.shares.values(), key=lambda share: share.max - share.min).term
+    # Two terms always have equal ranges, and rounding noise must not choose between them.
+    widest = max(story.shares.values(), key=lambda s: round(story.fraction(s.max - s.min), 9)).term
     for name in moved[:_TOLD_ORDERS] or turned[:1] or [widest]:
         yield _extremes(story, checks[name])
     if borderline:

@@ -1,9 +1,9 @@
 """What page 1 says of the comparison with an earlier run."""
 
 from anova_report.analyse.analysis import Analysis
-from anova_report.analyse.change import Difference, Split
+from anova_report.analyse.change.comparison import Difference, Split
 from anova_report.explain import numbers, phrases
-from anova_report.explain.change_words import ChangeWords
+from anova_report.explain.change.wording import ChangeWords
 from anova_report.explain.document import Paragraph
 from anova_report.explain.story import Story
 from anova_report.explain.words import capital, joined, listing

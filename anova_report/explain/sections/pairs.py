@@ -6,9 +6,9 @@ from anova_report.analyse.association import Association, Imbalance
 from anova_report.analyse.commonality import CommonPart
 from anova_report.analyse.overlap import Pair
 from anova_report.explain import cells, numbers, phrases
-from anova_report.explain.additivity import Case, case_of
 from anova_report.explain.document import Block, Cell, Head, Heading, Paragraph, Row, Table
 from anova_report.explain.numbers import Scale
+from anova_report.explain.sections.additivity import Case, case_of
 from anova_report.explain.story import ABOUT_ADD_UP, Story
 from anova_report.explain.words import joined
 

@@ -5,9 +5,9 @@ from math import sqrt
 
 import numpy as np
 
-from anova_report.analyse.audit_sums import Audited
+from anova_report.analyse.audit.sums import Audited
 from anova_report.explain import cells, numbers
-from anova_report.explain.audit_wording import MOST_SHOWN, Wording, percent
+from anova_report.explain.audit.wording import MOST_SHOWN, Wording, percent
 from anova_report.explain.charts import Line, Panel, Scatter, Triangle, Triangles
 from anova_report.explain.document import Cell, Figure, Head, Row, Table
 

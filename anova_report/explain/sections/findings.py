@@ -5,11 +5,12 @@ from math import ceil
 
 from anova_report.analyse.effects import Effect, Finding
 from anova_report.analyse.records import ALPHA
-from anova_report.explain import focus, interactions, numbers, orders, phrases
-from anova_report.explain.additivity import Case, case_of
-from anova_report.explain.caveats import caveats
+from anova_report.explain import numbers, phrases
 from anova_report.explain.charts import ShareRow, Shares
 from anova_report.explain.document import Block, Figure, Paragraph, Section
+from anova_report.explain.sections import focus, interactions, orders
+from anova_report.explain.sections.additivity import Case, case_of
+from anova_report.explain.sections.caveats import caveats
 from anova_report.explain.story import Story
 from anova_report.explain.words import joined, listing, plural
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from anova_report.analyse.analysis import Analysis
-from anova_report.analyse.change import Changes, Difference, Split
-from anova_report.analyse.change_effects import Question
+from anova_report.analyse.change.comparison import Changes, Difference, Split
+from anova_report.analyse.change.questions import Question
 from anova_report.explain import numbers
 from anova_report.explain.numbers import Scale
 from anova_report.explain.story import Story

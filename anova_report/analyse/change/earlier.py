@@ -7,10 +7,10 @@ from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
-from anova_report.analyse.change_baseline import Baseline
-from anova_report.analyse.change_means import GROUPS
+from anova_report.analyse.change.baseline import Baseline
+from anova_report.analyse.change.means import GROUPS
+from anova_report.analyse.change.stored_model import StoredModel
 from anova_report.analyse.results import FORMAT
-from anova_report.analyse.stored_model import StoredModel
 from anova_report.errors import InputError
 
 _WAY_OUT = "Name the .json output of an earlier run, or move the file away to start afresh."

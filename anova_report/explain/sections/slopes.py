@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from anova_report.analyse.adjustment import AddedVariable, Move
 from anova_report.analyse.effects import Effect
-from anova_report.explain import carried, cells, numbers, phrases
+from anova_report.explain import cells, numbers, phrases
 from anova_report.explain.charts import Line, Panel, Scatter, Step, Waterfall
 from anova_report.explain.document import Block, Cell, Figure, Head, Heading, Paragraph, Row, Table
 from anova_report.explain.numbers import Scale
+from anova_report.explain.sections import carried
 from anova_report.explain.story import Story
 from anova_report.explain.words import joined
 

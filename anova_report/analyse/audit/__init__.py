@@ -1,0 +1,1 @@
+"""The audit of SST = SSR + SSE for any predictions."""

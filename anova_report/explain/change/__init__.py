@@ -1,0 +1,1 @@
+"""The sentences and tables on what changed since an earlier run."""
