@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from functools import cache
 from math import isfinite
-from typing import Any, TypeVar, cast
+from typing import Any, Protocol, TypeVar, cast, runtime_checkable
 
 import numpy as np
 
@@ -54,6 +54,13 @@ class Test:
         return self.p_value is not None and self.p_value < ALPHA
 
 
+@runtime_checkable
+class NamesExtremes(Protocol):
+    """A record that says which group is highest or lowest, which tells on a small one."""
+
+    def without_small_extremes(self) -> Any: ...
+
+
 def plain(value: Any) -> Any:
     """A record as strict JSON data. A field called `value` or `test` merges into its row."""
     if isinstance(value, float):
@@ -94,6 +101,8 @@ def withhold(value: Record) -> Record:
             for each in fields(value)
         }
         changed = replace(value, **inner)
+        if isinstance(changed, NamesExtremes):
+            changed = changed.without_small_extremes()
     elif isinstance(value, tuple):
         changed = tuple(map(withhold, value))
     result: Record = changed

@@ -24,6 +24,9 @@ from anova_report.explain.sections import (
 from anova_report.explain.story import Story
 from anova_report.options import Options
 
+# The appendix has the whole formula.
+_LONGEST_SUBTITLE = 200
+
 
 def compose(subject: Analysis | Audit, options: Options, alerts: Sequence[str]) -> Document:
     if isinstance(subject, Audit):
@@ -55,10 +58,14 @@ def _analysis(analysis: Analysis, options: Options, alerts: Sequence[str]) -> Do
     ]
     return Document(
         title=options.title or f"What goes with {story.compared}",
-        subtitle=results.formula,
+        subtitle=_shortened(results.formula),
         author=options.author,
         created=provenance.now(),
         facts=provenance.facts(results.data, results.rows, story.words, options),
         sections=tuple(sections),
         results=analysis.results,
     )
+
+
+def _shortened(formula: str) -> str:
+    return formula if len(formula) <= _LONGEST_SUBTITLE else f"{formula[:_LONGEST_SUBTITLE]} …"

@@ -6,22 +6,22 @@ from io import BytesIO
 from fontTools import subset
 from fontTools.ttLib import TTFont
 
-from anova_report.explain.figures.typeface import SEMIBOLD, Face
+from anova_report.explain.figures.typeface import Face
 
 # With these always in, the reports of a batch mostly share one subset.
-_USUAL = frozenset(map(chr, range(32, 256))) | frozenset("–—‘’“”…−≈≤≥⁰⁴⁵⁶⁷⁸⁹⁻→↑↓√Σηω")
+_USUAL = frozenset(map(chr, range(32, 256))) | frozenset("–—‘’“”…−≈≤≥⁰⁴⁵⁶⁷⁸⁹⁻→↑↓√Σηρσω₀₁₂")
 
 
 def web_font(face: Face, text: str) -> bytes:
     """The face as WOFF, with the characters of the text."""
-    return _subset(face, _USUAL | frozenset(text))
+    return _subset(face, _USUAL | {character for character in text if character >= " "})
 
 
 @lru_cache(maxsize=12)
 def _subset(face: Face, characters: frozenset[str]) -> bytes:
-    options = subset.Options(layout_features=["kern"], hinting=False)
-    # Reading the kerning takes four fifths of the time, and it shows only at the size of a title.
-    options.drop_tables += ["GSUB"] if face == SEMIBOLD else ["GSUB", "GPOS", "GDEF"]
+    options = subset.Options(hinting=False)
+    # Reading the kerning would take four fifths of the time, and it hardly shows on a screen.
+    options.drop_tables += ["GSUB", "GPOS", "GDEF"]
     subsetter = subset.Subsetter(options)
     subsetter.populate(text="".join(characters))
     output = BytesIO()

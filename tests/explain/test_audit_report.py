@@ -130,5 +130,6 @@ def test_awkward_predictions_render_in_every_format(tmp_path):
     names = [f"audit.{suffix}" for suffix in ("pdf", "html", "docx", "xlsx", "md", "json")]
     files = report.render(*(tmp_path / name for name in names))
     page = files[tmp_path / "audit.html"].decode()
-    assert "&lt;same&gt;" in page and "The first 6 of 8 are shown." in page
+    assert "&lt;same&gt;" in page
+    assert "The first 6 of 8 are shown." in re.sub("<[^>]*>", "", page)
     assert not re.search(r"\b(nan|inf|None)\b", str(report))

@@ -31,3 +31,12 @@ def test_a_small_cell_of_an_interaction_is_withheld(coded, private):
     telling = [x for x in figures(results) if x is not None and abs(x) > 350]
     assert bool(telling) != private
     assert (results["baseline"]["model"] is None) == private
+
+
+def test_a_small_group_is_not_named_as_the_highest():
+    data = pay(coded=True)
+    data.loc[30:31, "team"] = "board"
+    data["age"] = np.arange(90) % 7 + 50 * (data.team == "board")
+    for private in (False, True):
+        results = analyze(data, "pay ~ team + age", private=private).results
+        assert ("board" in str([results["findings"], results["overlap"]])) != private

@@ -31,7 +31,8 @@ def _coefficient_label(story: Story, row: Coefficient) -> Cell:
     for part in term.parts:
         label, column = words.part(part), part.columns[0]
         if part.is_factor:
-            label += f": {words.level(column, row.levels[column])}"
+            level = words.level(column, row.levels[column])
+            label = level if level.startswith(f"{label} ") else f"{label}: {level}"
         elif part.text in row.basis_columns:
             label += f" {row.basis_columns[part.text]}"
         elif part.function == "column" and words.unit(column) and len(term.parts) == 1:

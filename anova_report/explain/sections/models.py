@@ -57,9 +57,6 @@ def _overall_table(story: Story) -> Table:
     model, residual = scale.closed([overall.ss_model, overall.ss_residual], overall.ss_total)
     smallest = overall.ms_residual or overall.ms_model or 0
     squares = Scale.for_squares(smallest, 4, 0)
-    if scale.exponent == squares.exponent + 3 and squares.exponent:
-        # Millions beside billions would be misread.
-        squares = Scale(squares.decimals + 3, scale.exponent)
     test, untested = (cells.f(overall.f_value), cells.p(overall.p_value)), (cells.BLANK,) * 2
     total = "Total (SST)" if overall.centred else "Total about zero (SST)"
     rows = (
