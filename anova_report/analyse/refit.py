@@ -28,8 +28,8 @@ def refit(models: Models, source: Source, options: Options, terms: Terms) -> Any
     weights = np.concatenate([encoded.weights for _, encoded in pieces])
     model = WLS(*data, weights=weights) if options.weights else OLS(*data)
     if options.cluster:
-        keys = np.concatenate([rows.keys(options.cluster) for rows, _ in pieces])
-        groups = np.searchsorted(models.survey.clusters, keys)
+        known = models.survey.clusters
+        groups = np.concatenate([rows.places(options.cluster, known) for rows, _ in pieces])
         return model.fit(method="qr", cov_type="cluster", cov_kwds={"groups": groups}, use_t=True)
     return model.fit(
         method="qr", cov_type=(options.robust or "").upper() or "nonrobust", use_t=True

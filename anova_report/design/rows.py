@@ -32,6 +32,7 @@ class Rows:
     factors: Mapping[str, Codes]
     weights: Floats | None
     place: str
+    _places: dict[str, NDArray[np.intp]] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -52,14 +53,24 @@ class Rows:
         values, codes = np.unique(self.numbers[name], return_inverse=True)
         return Codes(codes.astype(np.int32), tuple(map(number_text, values)))
 
-    def keys(self, name: str) -> NDArray[np.uint64]:
-        """A hash of each row's level, which stands for it across batches without a table."""
+    def keys(self, name: str) -> tuple[NDArray[np.uint64], NDArray[np.intp]]:
+        """A hash of each level that occurs, and which of them each row has.
+
+        A hash stands for its level across batches, with no table of all the levels.
+        """
         from pandas.util import hash_array
 
         factor = self.factor(name)
         used, codes = np.unique(factor.codes, return_inverse=True)
         levels = np.array([factor.levels[code] for code in used.tolist()], dtype=object)
-        return np.asarray(hash_array(levels, categorize=False), dtype=np.uint64)[codes]
+        return np.asarray(hash_array(levels, categorize=False), dtype=np.uint64), codes
+
+    def places(self, name: str, known: NDArray[np.uint64]) -> NDArray[np.intp]:
+        """Where each row's level stands among the sorted keys of all levels."""
+        if name not in self._places:
+            keys, codes = self.keys(name)
+            self._places[name] = np.searchsorted(known, keys)[codes]
+        return self._places[name]
 
     def values(self, part: Part, learned: Learned) -> Floats:
         """A part's values, refusing the first row on which it is undefined."""

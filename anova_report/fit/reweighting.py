@@ -118,7 +118,7 @@ class _Resampler:
                 draws, remaining = draws - here, remaining - len(rows)
                 weights = _times_drawn(random, here, len(rows))
             else:
-                weights = times[:, np.searchsorted(self.clusters, rows.keys(str(self.cluster)))]
+                weights = times[:, rows.places(str(self.cluster), self.clusters)]
             first, second = np.tril_indices(coordinates.shape[1])
             yield weights.astype(np.float64) @ (coordinates[:, first] * coordinates[:, second])
 

@@ -97,11 +97,8 @@ class Sandwich:
         count, cells = len(rows), len(self.model.far)
         if self.kind in ("cluster", "stretches"):
             groups, size = self._groups(rows)
-            present, local = np.unique(groups, return_inverse=True)
-            near = sum_by(local, amounts, len(present)) @ seen.near
-            spread = sum_by(present, np.ones(len(present)), size)
             by_cell = sparse.csr_array((amounts, (groups, encoded.cell)), shape=(size, cells))
-            return sparse.hstack([spread @ sparse.csr_array(near), by_cell], format="csr")
+            return sparse.hstack([_sparse_sums(groups, amounts, seen.near, size), by_cell], "csr")
         if power := {"hc2": 0.5, "hc3": 1.0}.get(self.kind):
             room = np.where(seen.leverage < FULL_LEVERAGE, 1 - seen.leverage, np.inf)
             amounts = amounts / room**power
@@ -112,7 +109,7 @@ class Sandwich:
 
     def _groups(self, rows: Rows) -> tuple[NDArray[np.intp], int]:
         if self.kind == "cluster":
-            return np.searchsorted(self.clusters, rows.keys(str(self.cluster))), len(self.clusters)
+            return rows.places(str(self.cluster), self.clusters), len(self.clusters)
         first, last = map(int, self.lines)
         return (rows.lines - first) * STRETCHES // (last - first + 1), STRETCHES
 
@@ -138,3 +135,14 @@ class Sandwich:
 def sum_by(groups: NDArray[Any], amounts: Floats, size: int) -> sparse.csc_array:
     """A matrix that sums rows by group, each times its amount."""
     return sparse.csc_array((amounts, groups, np.arange(len(groups) + 1)), (size, len(groups)))
+
+
+def _sparse_sums(
+    groups: NDArray[np.intp], amounts: Floats, values: Floats, size: int
+) -> sparse.csr_array:
+    """Sums by group, stored only for the groups that occur, as most of very many do not."""
+    ends = np.cumsum(np.bincount(groups, minlength=size) > 0)
+    sums = sum_by(ends[groups] - 1, amounts, int(ends[-1])) @ values
+    width = values.shape[1]
+    columns, starts = np.tile(np.arange(width), len(sums)), np.append([0], ends) * width
+    return sparse.csr_array((sums.ravel(), columns, starts), shape=(size, width))

@@ -87,7 +87,9 @@ class Surveyor:
             lost_numbers={name: summarise(v[~np.isnan(v)]) for name, v in lost.numbers.items()},
             lost_levels=self._lost_levels(lost),
             tallies={factors: tally for factors, tally in tallies.items() if tally is not None},
-            clusters=np.unique(rows.keys(self.cluster) if self.cluster else np.empty(0, np.uint64)),
+            clusters=np.sort(rows.keys(self.cluster)[0])
+            if self.cluster
+            else np.empty(0, np.uint64),
         )
 
     def merge(self, a: Survey, b: Survey) -> Survey:

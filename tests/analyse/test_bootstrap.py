@@ -55,7 +55,8 @@ def test_whole_clusters_are_resampled(drawn):
     analysis = analyze(frame, "y ~ x + g", bootstrap=40, cluster="site")
     (times,) = drawn
     ((rows, _),) = analysis.models.layout.read(analysis.source.partitions[0])
-    clusters = np.unique(rows.keys("site"), return_inverse=True)[1]
+    keys, codes = rows.keys("site")
+    clusters = np.unique(keys[codes], return_inverse=True)[1]
     assert (times.sum(axis=1) == frame.site.nunique()).all()
     draws = np.array([shares_of(frame, "xg", row[clusters] * 1.0) for row in times])
     assert_matches(analysis.record.bootstrap, draws)

@@ -103,7 +103,7 @@ class _Applier:
 
     def _spread(self, rows: Rows, weights: Floats, table: Floats) -> Any:
         if self.cluster:
-            groups = np.searchsorted(self.clusters, rows.keys(self.cluster))
+            groups = rows.places(self.cluster, self.clusters)
             return sum_by(groups, weights, len(self.clusters)) @ sparse.csr_array(table)
         # HC2, which without weights is the usual variance of a mean.
         amounts = weights**2 / np.maximum(1 - weights / self.weight, 1e-12)

@@ -79,7 +79,7 @@ def clusters_by_level(
 
     def pieces(partition: Partition) -> Iterator[sparse.csr_array]:
         for rows in selection.read(partition):
-            own = np.searchsorted(clusters, rows.keys(cluster))
+            own = rows.places(cluster, clusters)
             for name, factor in zip(names, map(rows.factor, names), strict=True):
                 levels = np.array([places.get((name, v), -1) for v in factor.levels])[factor.codes]
                 entries = np.ones(len(rows)), (levels, own)
