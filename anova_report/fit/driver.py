@@ -1,8 +1,9 @@
 """Map and merge: the one way that work reaches the rows, on threads or on a Dask cluster."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import cache
 from itertools import chain
@@ -54,6 +55,18 @@ class _Merged:
         return None if first is None else merge_in_order(chain([first], pieces), self.merge)
 
 
+def _on_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Only a few tasks run ahead, so results cannot pile up while the caller merges them."""
+    with ThreadPoolExecutor(cores()) as pool:
+        pending: deque[Future[Result]] = deque()
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > cores() + 1:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
 class Driver:
     """Runs tasks on this machine's cores or, given a scheduler's address, on its workers."""
 
@@ -80,11 +93,7 @@ class Driver:
         elif len(listed) < 2:
             yield from map(function, listed)
         else:
-            pool = ThreadPoolExecutor(cores())
-            try:
-                yield from pool.map(function, listed)
-            finally:
-                pool.shutdown(cancel_futures=True)
+            yield from _on_threads(function, listed)
 
     def reduce(
         self,
