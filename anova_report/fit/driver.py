@@ -61,7 +61,7 @@ def _on_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> It
         pending: deque[Future[Result]] = deque()
         for item in items:
             pending.append(pool.submit(function, item))
-            if len(pending) > cores() + 1:
+            if len(pending) > 4 * cores():
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
