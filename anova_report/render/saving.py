@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import signal
+import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -19,10 +21,13 @@ def write_together(files: Mapping[Path, bytes]) -> None:
     """
     require_writable(files)
     contents = {path.resolve(): content for path, content in files.items()}
-    with ExitStack() as stack:
-        # Sorted, so that two writers cannot each hold a folder that the other waits for.
-        for folder in sorted({path.parent for path in contents}):
+    # Sorted, so that two writers cannot each hold a folder that the other waits for.
+    folders = sorted({path.parent for path in contents})
+    with ExitStack() as last_to_end, ExitStack() as stack:
+        for folder in folders:
             stack.enter_context(locked(folder / ".anova-report.lock"))
+        last_to_end.enter_context(_stops_deferred())
+        for folder in folders:
             stack.enter_context(_stage(folder / _STAGE))
         for path, content in contents.items():
             _prepare(path, content)
@@ -59,6 +64,20 @@ def locked(path: Path) -> Iterator[None]:
         with suppress(OSError):
             path.unlink()
         lock.release()
+
+
+@contextmanager
+def _stops_deferred() -> Iterator[None]:
+    """Hold Ctrl-C and SIGTERM until the block ends, or one could cut the tidying up short."""
+    with ExitStack() as held, ExitStack() as handlers:
+        # Python runs handlers in the main thread only, and lets no other set them.
+        if threading.current_thread() is threading.main_thread():
+            for stop in filter(signal.getsignal, (signal.SIGINT, signal.SIGTERM)):
+                before = signal.signal(
+                    stop, lambda number, _: held.callback(signal.raise_signal, number)
+                )
+                handlers.callback(signal.signal, stop, before)
+        yield
 
 
 @contextmanager

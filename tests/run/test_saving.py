@@ -2,6 +2,7 @@
 
 import errno
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -136,3 +137,18 @@ def test_writers_that_overlap_do_not_mix_their_files(tmp_path):
         for _ in range(5):
             list(pool.map(write_together, versions))
             assert contents(tmp_path) in versions
+
+
+def test_a_stop_during_the_tidying_up_waits_for_it(tmp_path, monkeypatch, request):
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGTERM, before))
+    remove = shutil.rmtree
+
+    def interrupted(folder, **settings):
+        signal.raise_signal(signal.SIGTERM)
+        remove(folder, **settings)
+
+    monkeypatch.setattr(shutil, "rmtree", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        write_together({tmp_path / "report.html": b"new"})
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"report.html": b"new"}
