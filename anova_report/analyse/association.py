@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from anova_report.analyse.effects import Effects
+from anova_report.analyse.ranking import ascending
 from anova_report.analyse.records import Estimate
 from anova_report.analyse.variables import Variable, group_means, indicators
 from anova_report.design.expressions import Floats
@@ -100,13 +101,13 @@ def _imbalance(models: Models, by: Variable, of: Variable) -> Imbalance | None:
     if of.levels:
         table = group_means(groups, indicators(models, of).T)
         # Of two levels, the shares of either tell the same, and the second reads better.
-        row = 1 if len(table) == 2 else int(np.argmax(np.ptp(table, axis=1)))
+        row = 1 if len(table) == 2 else int(ascending(-np.ptp(table, axis=1), 1.0)[0])
         means, level = np.clip(table[row], 0, 1), of.levels[row]
     elif part := next((p for p in of.parts if p.expression.column), None):
         centred = models.plain_columns(Term((part,)), [part])[:, 0]
         means = group_means(groups, centred) + models.layout.centres[part][0]
     else:
         return None
-    order = np.argsort(means, kind="stable")
+    order = ascending(means)
     low, high = (Estimate(float(means[j]), rows=by.counts[j]) for j in (order[0], order[-1]))
     return Imbalance(by.name, of.name, level, by.levels[order[0]], low, by.levels[order[-1]], high)

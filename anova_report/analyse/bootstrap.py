@@ -6,6 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
+from anova_report.analyse.ranking import largest_first
 from anova_report.analyse.records import ALPHA
 from anova_report.analyse.shares import Orders, chances, gains_of, is_exact, sample_orders
 from anova_report.design.expressions import Floats
@@ -82,7 +83,7 @@ def bootstrap(
             ShareDifference(
                 names[i], names[j], shares[i] - shares[j], *_interval(draws[i] - draws[j])
             )
-            for i, j in combinations(np.argsort(shares, kind="stable")[::-1].tolist(), 2)
+            for i, j in combinations(largest_first(range(len(names)), shares.__getitem__), 2)
         ),
     )
 

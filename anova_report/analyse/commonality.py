@@ -7,7 +7,7 @@ from math import comb
 
 import numpy as np
 
-from anova_report.analyse.shares import Orders, gains_of, split
+from anova_report.analyse.shares import Orders, gains_of, split, widest_first
 from anova_report.design.expressions import Floats
 from anova_report.design.rows import Flags
 from anova_report.fit.models import NO_TERMS, Models
@@ -83,7 +83,7 @@ def _pairs(models: Models, orders: Orders) -> tuple[CommonPart, ...]:
     def lost(*names: str) -> float:
         return models.compare(whole - orders.terms_of(names), whole).sum_sq
 
-    widest = sorted(orders.shares, key=lambda share: share.min - share.max)[:_SEARCHED_FOR_PAIRS]
+    widest = widest_first(orders.shares, models.ss_total)[:_SEARCHED_FOR_PAIRS]
     chosen = [name for name in orders.groups if name in {share.term for share in widest}]
     return (
         *(CommonPart((name,), lost(name)) for name in orders.groups),

@@ -3,7 +3,7 @@
 The checks run on a seeded sample, which is every row of all but large data.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from math import sqrt
 
 import numpy as np
@@ -18,6 +18,7 @@ from anova_report.design.layout import Encoded
 from anova_report.design.rows import Integers
 from anova_report.fit.models import Models
 from anova_report.fit.residuals import Leaders, Residuals
+from anova_report.fit.reweighting import without
 from anova_report.fit.sandwich import Whitened
 
 BEYOND_CHANCE = 0.005
@@ -68,6 +69,7 @@ class Points:
 class Diagnostics:
     """`spread` is a ratio of standard deviations, `curvature` a share of the residual variation,
     `normality` the skewness, and `dependence` the correlation of neighbouring residuals.
+    `cured` names the failed checks that pass without the influential rows.
     """
 
     rows_checked: int
@@ -79,9 +81,18 @@ class Diagnostics:
     dependence: Check
     influential: int
     largest_cooks_distance: float
+    cured: tuple[str, ...] = field(default=(), metadata={"stored": False})
     most_influential: tuple[Influence, ...] = about_rows(())
     influential_lines: tuple[int, ...] = about_rows(())
     points: Points | None = about_rows(None, stored=False)  # noqa: RUF009  It makes a field.
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """`trimmed` is the models without the influential rows, if there are any."""
+
+    checks: Diagnostics
+    trimmed: Models | None
 
 
 def plotted(sample: Leaders) -> Encoded:
@@ -104,10 +115,7 @@ def checked_sample(models: Models, model: Whitened, residuals: Residuals) -> Mea
     return Measured.of(models, model, residuals.sample.rows)
 
 
-def diagnose(
-    sample: Measured, residuals: Residuals, variables: Variables
-) -> tuple[Diagnostics, Encoded]:
-    """Also gives the rows that are too influential."""
+def diagnose(sample: Measured, residuals: Residuals, variables: Variables) -> Diagnosis:
     models, model = sample.models, sample.model
     outer = Measured.of(models, model, extremes(residuals))
     normality, kurtosis = _normality(sample)
@@ -127,7 +135,31 @@ def diagnose(
         influential_lines=tuple(influential.lines.tolist()),
         points=points,
     )
-    return diagnostics, influential
+    if not len(influential):
+        return Diagnosis(diagnostics, None)
+    trimmed = without(models, model, influential)
+    others = sample.rows[np.flatnonzero(~np.isin(sample.rows.lines, influential.lines))]
+    cured = _cured(diagnostics, trimmed, others, variables)
+    return Diagnosis(replace(diagnostics, cured=cured), trimmed)
+
+
+def _cured(
+    checks: Diagnostics, trimmed: Models, rows: Encoded, variables: Variables
+) -> tuple[str, ...]:
+    failed = any(c and c.failed for c in (checks.spread, checks.curvature, checks.normality))
+    if not failed or trimmed.full.df_residual < LEAST_DF or not trimmed.full.ss_residual:
+        return ()
+    rest = Measured.of(trimmed, Whitened.of(trimmed, trimmed.full), rows)
+    cured = []
+    if checks.spread.failed and not _spread(rest).failed:
+        cured.append("spread")
+    if checks.curvature and checks.curvature.failed:
+        curvature = _curvature(rest, variables)
+        if not (curvature and curvature.failed):
+            cured.append("curvature")
+    if checks.normality.failed and not _normality(rest)[0].failed:
+        cured.append("normality")
+    return tuple(cured)
 
 
 def _spread(sample: Measured) -> Check:

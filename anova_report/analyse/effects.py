@@ -8,6 +8,7 @@ import numpy as np
 
 from anova_report.analyse.inference import Inference, Statistics
 from anova_report.analyse.profiles import Profile, Profiles, Setting
+from anova_report.analyse.ranking import ascending, largest_first
 from anova_report.analyse.records import Estimate, Test
 from anova_report.analyse.tables import last_in
 from anova_report.analyse.variables import (
@@ -125,7 +126,7 @@ class Effects:
             subject,
             models.names(self.subjects[subject]),
             tuple(variable.name for variable in variables),
-            self.inference.test(comparison),
+            self.inference.test_of_effect(comparison),
             self.named(comparison.smaller),
             self.named(models.all - comparison.larger),
             effects,
@@ -139,7 +140,7 @@ class Effects:
         known = int(np.isfinite(gaps).sum())
         if known < 2:
             return []
-        order = np.argsort(gaps, kind="stable")
+        order = ascending(gaps)
         low, high = variable.levels[order[0]], variable.levels[order[known - 1]]
         return [Change(variable.name, "levels", low, high)]
 
@@ -210,7 +211,7 @@ class Effects:
             (i, j): float(np.ma.filled((means[j] - means[i]).ptp(), -1)) if settings else -1
             for i, j in combinations(range(len(levels)), 2)
         }
-        i, j = max(spreads, key=spreads.__getitem__)
+        i, j = largest_first(spreads, spreads.__getitem__)[0]
         return [Change(variable.name, "levels", levels[i], levels[j])]
 
     def _predictions(

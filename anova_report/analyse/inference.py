@@ -59,21 +59,42 @@ class Inference:
         )
         return Test(comparison.df, comparison.sum_sq, f_value, p_value)
 
+    def test_of_effect(self, comparison: Comparison) -> Test:
+        """The test that agrees with the interval of what a comparison adds.
+
+        It differs from `test` only under robust errors, for a term inside an interaction. There
+        car's test is of another estimate, which is reweighted by the robust covariance.
+        """
+        full = self.models.full
+        testable = comparison.df and full.ss_residual and self.can_judge(full.terms)
+        if not (self.robust and testable) or comparison.larger == full.terms:
+            return self.test(comparison)
+        smaller, larger = (
+            self.models.coded.basis(terms).vectors
+            for terms in (comparison.smaller, comparison.larger)
+        )
+        wald = self._wald(full.basis.vectors.T @ larger @ _complement(smaller, larger), full)
+        if wald is None:
+            return Test(comparison.df, comparison.sum_sq, None, None)
+        f_value = wald / comparison.df
+        p_value = float(special.fdtrc(comparison.df, self.df(full), f_value))
+        return Test(comparison.df, comparison.sum_sq, f_value, p_value)
+
     def _wald_f(self, comparison: Comparison, fit: Fit) -> float | None:
         """As in car: the statistic of all that the smaller model lacks, less the larger's."""
-        coded, own = self.models.coded, comparison.own_columns
-        lacking = self._wald(coded.basis(comparison.smaller).vectors if own is None else own, fit)
+        coded, own, whole = self.models.coded, comparison.own_columns, fit.basis.vectors
+        smaller = coded.basis(comparison.smaller).vectors if own is None else own
+        lacking = self._wald(_complement(smaller, whole), fit)
         beyond: float | None = 0.0
         if comparison.larger != fit.terms:
-            beyond = self._wald(coded.basis(comparison.larger).vectors, fit)
+            beyond = self._wald(_complement(coded.basis(comparison.larger).vectors, whole), fit)
         if lacking is None or beyond is None:
             return None
         return max(0.0, lacking - beyond) / comparison.df
 
-    def _wald(self, basis: Floats, fit: Fit) -> float | None:
+    def _wald(self, rest: Floats, fit: Fit) -> float | None:
         """None where the covariance is singular, as with fewer clusters than hypotheses."""
-        vectors, size = fit.basis.vectors, basis.shape[1]
-        rest = qr(vectors.T @ basis)[0][:, size:] if size else np.eye(fit.rank)
+        vectors = fit.basis.vectors
         variances, axes = np.linalg.eigh(rest.T @ self.covariances[fit.terms] @ rest)
         if (variances <= 1e-10 * fit.ss_residual / fit.df_residual).any():
             return None
@@ -117,3 +138,9 @@ class Inference:
         variances = np.einsum("ij,ij->j", along, self.covariances[fit.terms] @ along)
         # A group that is one cluster has no variation between clusters to measure.
         return np.sqrt(np.where(variances > 1e-10 * classical, variances, np.nan))
+
+
+def _complement(part: Floats, whole: Floats) -> Floats:
+    """What one orthonormal basis has beyond another, in its own coordinates."""
+    size = part.shape[1]
+    return np.asarray(qr(whole.T @ part)[0][:, size:] if size else np.eye(whole.shape[1]))

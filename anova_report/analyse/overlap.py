@@ -14,12 +14,14 @@ from anova_report.analyse.adjustment import (
 from anova_report.analyse.association import Association, association
 from anova_report.analyse.commonality import Commonality
 from anova_report.analyse.effects import Effects
+from anova_report.analyse.ranking import largest_first
 from anova_report.analyse.records import Test
-from anova_report.analyse.shares import Orders, Share
+from anova_report.analyse.shares import Orders, Share, widest_first
 from anova_report.design.layout import Encoded
 from anova_report.fit.models import NO_TERMS, Models, Terms
 
 _PAIRS = 6
+_PAIRED_TERMS = 8
 _MOVES = 6
 # Under robust errors each smaller model's own test costs a share of the last pass.
 _ROBUST_ORDER_CHECKS = 12
@@ -74,8 +76,7 @@ class Overlap:
 
 def smaller_models(models: Models, orders: Orders) -> Iterator[Terms]:
     """The models whose own errors this section quotes."""
-    widest = sorted(orders.shares, key=lambda share: share.min - share.max)
-    for share in widest[:_ROBUST_ORDER_CHECKS]:
+    for share in widest_first(orders.shares, models.ss_total)[:_ROBUST_ORDER_CHECKS]:
         for after in (share.min_after, share.max_after):
             yield orders.terms_of([*after, share.term])
     yield from (orders.groups[name] for name in _moved(models, orders))
@@ -88,8 +89,8 @@ def _moved(models: Models, orders: Orders) -> list[str]:
         for share in orders.shares
         if has_one_column(models, terms := orders.groups[share.term]) and models.apart_from(terms)
     ]
-    most = sorted(shares, key=lambda share: -abs(share.first - share.last))[:_MOVES]
-    return [share.term for share in shares if share in most]
+    ranked = largest_first(shares, lambda share: abs(share.first - share.last), models.ss_total)
+    return [share.term for share in shares if share in ranked[:_MOVES]]
 
 
 def overlap(effects: Effects, orders: Orders, common: Commonality, sample: Encoded) -> Overlap:
@@ -129,10 +130,10 @@ def _pairs(effects: Effects, orders: Orders, common: Commonality) -> tuple[Pair,
     models = effects.inference.models
     names = [part.terms[0] for part in common.parts if len(part.terms) == 1]
     parts = {part.terms: part.sum_sq for part in common.parts}
-    ranges = {share.term: share.max - share.min for share in orders.shares}
-    widest = sorted(names, key=lambda name: -ranges[name])[:8]
-    candidates = {terms for terms in parts if len(terms) == 2}
-    candidates = {*sorted(candidates, key=lambda t: (-abs(parts[t]), t))[:_PAIRS]}
+    ranked = widest_first(orders.shares, models.ss_total)
+    widest = [share.term for share in ranked if share.term in names][:_PAIRED_TERMS]
+    listed = sorted(terms for terms in parts if len(terms) == 2)
+    candidates = set(largest_first(listed, lambda pair: abs(parts[pair]), models.ss_total)[:_PAIRS])
     candidates |= set(combinations([name for name in names if name in widest], 2))
 
     def explained(chosen: Sequence[str]) -> float:
@@ -150,5 +151,5 @@ def _pairs(effects: Effects, orders: Orders, common: Commonality) -> tuple[Pair,
             parts.get((a, b)),
             association(effects, a, b, orders.terms_of([n for n in names if n not in (a, b)])),
         )
-        for a, b in sorted(sorted(candidates), key=size, reverse=True)[:_PAIRS]
+        for a, b in largest_first(sorted(candidates), size, models.ss_total)[:_PAIRS]
     )

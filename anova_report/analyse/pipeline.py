@@ -1,7 +1,6 @@
 """The order in which an analysis is made. No arithmetic happens here."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from anova_report.analyse import adjustment, data, geometry, tables
@@ -12,44 +11,26 @@ from anova_report.analyse.coefficients import coefficients, effect_sizes, uncent
 from anova_report.analyse.collinearity import collinearity
 from anova_report.analyse.commonality import Commonality, commonality, dominance
 from anova_report.analyse.diagnostics import (
-    Diagnostics,
     checked_sample,
     diagnose,
-    extremes,
     plotted,
 )
-from anova_report.analyse.effects import Effects, Finding
-from anova_report.analyse.inference import Inference
+from anova_report.analyse.effects import Effects
+from anova_report.analyse.last_pass import LastPass, Reader
 from anova_report.analyse.overlap import overlap, smaller_models
 from anova_report.analyse.profiles import Profiles
-from anova_report.analyse.results import Errors, Origin, Results
-from anova_report.analyse.sensitivity import Remedy, Sensitivity, retest
+from anova_report.analyse.results import Origin, Results
+from anova_report.analyse.sensitivity import retests
 from anova_report.analyse.shares import Orders, over_orders
 from anova_report.analyse.terms import term_use
 from anova_report.analyse.variables import describe_variables, subjects
 from anova_report.design.expressions import Floats
-from anova_report.design.layout import Encoded
 from anova_report.errors import InputError
 from anova_report.fit.driver import Driver
 from anova_report.fit.models import Models, Terms
-from anova_report.fit.residuals import Residuals, inspect
-from anova_report.fit.reweighting import resample, without
-from anova_report.fit.sandwich import FULL_LEVERAGE, STRETCHES, Whitened
+from anova_report.fit.reweighting import resample
 from anova_report.options import Options
 from anova_report.read.source import Source
-
-# Treating stretches of the file as clusters needs a few rows in each.
-_ROWS_A_STRETCH = 4
-
-
-@dataclass(frozen=True)
-class _LastPass:
-    """`remedies` give the covariances that would stand if an assumption failed."""
-
-    residuals: Residuals
-    model: Whitened
-    inference: Inference
-    remedies: dict[str, Callable[[], Floats]]
 
 
 @dataclass(frozen=True)
@@ -65,8 +46,9 @@ class Pipeline:
         effects, variables = self.effects, self.effects.profiles.variables
         type2, plain = tables.type2(inference), uncentre(models)
         findings = {name: effects.finding(name) for name in orders.groups}
+        errors = self.reader.errors(self.last_pass)
         sample = checked_sample(models, self.last_pass.model, residuals)
-        diagnosed = diagnose(sample, residuals, variables) if sample else None
+        diagnosis = diagnose(sample, residuals, variables) if sample else None
         overlapping = overlap(effects, orders, self.subject_parts, plotted(residuals.sample))
         by_term, parts = self.term_orders, self.term_parts
         return Results(
@@ -78,7 +60,7 @@ class Pipeline:
             terms=tuple(term_use(models, i) for i in sorted(models.all)),
             columns=data.column_uses(models, source, self.options),
             rows=data.row_counts(models.survey),
-            errors=self._errors(),
+            errors=errors,
             overall=tables.overall(inference),
             nested_models=tables.nested_models(models),
             blocks=block_steps(inference, self.blocks, self.options.seed),
@@ -106,8 +88,8 @@ class Pipeline:
                 if len(findings[name].variables) > 1 and findings[name].test.df
             ),
             collinearity=collinearity(models, plain, orders.groups),
-            diagnostics=diagnosed[0] if diagnosed else None,
-            sensitivity=tuple(self._sensitivity(findings, *diagnosed)) if diagnosed else (),
+            diagnostics=diagnosis.checks if diagnosis else None,
+            sensitivity=tuple(retests(findings, effects, diagnosis, self.last_pass, self.reader)),
             mistakes=(*data.mistakes(models, source), *suspected_codes(models, source, sample)),
             identity=geometry.identity(models, residuals),
             plane=geometry.plane(models, orders, overlapping.pairs[0])
@@ -163,55 +145,16 @@ class Pipeline:
         return self.blocks or list(self.orders.groups.values())
 
     @property
-    def kind(self) -> str | None:
-        return "cluster" if self.options.cluster else self.options.robust
+    def reader(self) -> Reader:
+        return Reader(self.source, self.options, self.driver)
 
     @cached_property
-    def last_pass(self) -> _LastPass:
+    def last_pass(self) -> LastPass:
         models = self.models
         quoted = [*cumulative(self.blocks), *smaller_models(models, self.orders)]
         if self.focus:
             quoted += adjustment.path(models, self.orders.groups[self.focus], self.stages)
-        spare = [] if self.kind else ["hc3"]
-        if not self.options.cluster and models.survey.used >= _ROWS_A_STRETCH * STRETCHES:
-            spare.append("stretches")
-        return self._inspect(models, quoted, spare)
-
-    def _inspect(self, models: Models, quoted: Sequence[Terms], spare: Sequence[str]) -> _LastPass:
-        clusters = len(models.survey.clusters) or None
-        if clusters == 1:
-            raise InputError(
-                f'--cluster needs at least two clusters, and "{self.options.cluster}" '
-                "is the same in every usable row."
-            )
-        wanted = list(dict.fromkeys([models.all, *quoted])) if self.kind else []
-        requests = [(models.fit(terms), str(self.kind)) for terms in wanted]
-        requests += [(models.full, kind) for kind in spare]
-        residuals, model, covariances = inspect(
-            models,
-            requests,
-            self.options.cluster,
-            self.source.partitions,
-            self.driver,
-            self.options.seed,
-        )
-        remedies = dict(zip(spare, covariances[len(wanted) :], strict=True))
-        in_force = {terms: each() for terms, each in zip(wanted, covariances, strict=False)}
-        inference = Inference(models, in_force, clusters)
-        return _LastPass(residuals, model, inference, remedies)
-
-    def _errors(self) -> Errors:
-        last, full = self.last_pass, self.models.full
-        count = last.residuals.full_leverage
-        if count and self.kind in ("hc2", "hc3") and full.ss_residual:
-            rows = extremes(last.residuals)
-            lines = rows.lines[last.model.see(rows).leverage >= FULL_LEVERAGE]
-            raise InputError(
-                f"--robust {self.kind} is undefined here: {self.source.place} {lines[0]} has "
-                "leverage 1, so the model fits it exactly, as when it is alone in its group. "
-                "Merge that group with another, leave the row out, or use --robust hc1."
-            )
-        return Errors(self.kind or "classical", last.inference.df(full), count)
+        return self.reader.last_pass(models, quoted)
 
     @cached_property
     def effects(self) -> Effects:
@@ -237,22 +180,3 @@ class Pipeline:
         if not options.bootstrap:
             return None
         return bootstrap(self.models, self.orders, options.bootstrap, options.seed, transforms)
-
-    def _sensitivity(
-        self, findings: dict[str, Finding], checks: Diagnostics, influential: Encoded
-    ) -> Iterator[Sensitivity]:
-        remedies, effects = self.last_pass.remedies, self.effects
-        tried: list[tuple[Remedy, bool, int | None]] = [
-            ("hc3", checks.spread.failed, None),
-            ("stretches", checks.dependence.failed, STRETCHES),
-        ]
-        for remedy, failed, clusters in tried:
-            if failed and remedy in remedies:
-                robust = Inference(self.models, {self.models.all: remedies[remedy]()}, clusters)
-                yield retest(remedy, findings, replace(effects, inference=robust))
-        if len(influential):
-            models = without(self.models, self.last_pass.model, influential)
-            inference = self._inspect(models, [], []).inference if self.kind else Inference(models)
-            profiles = Profiles(models, effects.profiles.variables, effects.profiles.equal_weights)
-            again = Effects(inference, profiles, effects.subjects)
-            yield retest("without influential rows", findings, again)

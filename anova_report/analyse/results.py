@@ -12,6 +12,7 @@ from anova_report.analyse.data import ColumnUse, Mistake, PartUse, Response, Row
 from anova_report.analyse.diagnostics import Diagnostics
 from anova_report.analyse.effects import Finding, Interaction, Means
 from anova_report.analyse.geometry import Identity, Plane
+from anova_report.analyse.last_pass import Errors
 from anova_report.analyse.overlap import Overlap
 from anova_report.analyse.sensitivity import Sensitivity
 from anova_report.analyse.shares import Share
@@ -29,15 +30,6 @@ class Origin:
     format: str | None
     place: str
     sha256: str
-
-
-@dataclass(frozen=True)
-class Errors:
-    """`kind` is "classical", "hc0" to "hc3", or "cluster". `df` is that of the tests."""
-
-    kind: str
-    df: int
-    full_leverage_rows: int
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,12 @@
 """What each group of terms gains over all orders of entry: Shapley shares and their range."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from math import comb
 
 import numpy as np
 
+from anova_report.analyse.ranking import largest_first
 from anova_report.analyse.tables import first_in, last_in
 from anova_report.design.expressions import Floats
 from anova_report.design.rows import Integers
@@ -92,12 +93,14 @@ def _share(models: Models, groups: dict[str, Terms], name: str, gains: _Gains) -
     for gain, before in extremes:
         if all(abs(gain - known) > 1e-11 * models.ss_total for known, _ in candidates):
             candidates.append((gain, tuple(names[j] for j in sorted(before))))
-    least, greatest = min(candidates[::-1], key=_gain), max(candidates, key=_gain)
+    least = largest_first(candidates[::-1], lambda each: -each[0], models.ss_total)[0]
+    greatest = largest_first(candidates, lambda each: each[0], models.ss_total)[0]
+    low, high = min(gain for gain, _ in candidates), max(gain for gain, _ in candidates)
     return Share(
         name,
-        min(max(average, least[0]), greatest[0]) if std_error is None else average,
-        least[0],
-        greatest[0],
+        min(max(average, low), high) if std_error is None else average,
+        low,
+        high,
         first.sum_sq,
         last.sum_sq,
         least[1],
@@ -106,8 +109,18 @@ def _share(models: Models, groups: dict[str, Terms], name: str, gains: _Gains) -
     )
 
 
-def _gain(candidate: tuple[float, object]) -> float:
-    return candidate[0]
+def widest_first(shares: Iterable[Share], total: float) -> list[Share]:
+    """By how much the order of entry matters to each."""
+    return largest_first(shares, lambda share: share.max - share.min, total)
+
+
+def _ends(gains: Floats, total: float) -> list[int]:
+    """Where the gains are least and greatest: the first place, among ties."""
+    low, high, tie = int(gains.argmin()), int(gains.argmax()), 1e-13 * total
+    return [
+        int((gains[: low + 1] <= gains[low] + tie).argmax()),
+        int((gains[: high + 1] >= gains[high] - tie).argmax()),
+    ]
 
 
 def split(values: Floats, group: int) -> tuple[Floats, Floats]:
@@ -154,9 +167,9 @@ def _exact_gains(sums: Floats, inside: Sequence[int]) -> Iterator[_Gains]:
         gains = gains_of(sums, group)
         if any(inside):
             allowed = np.flatnonzero(weights)
-            ends = allowed[[gains[allowed].argmin(), gains[allowed].argmax()]].tolist()
+            ends = allowed[_ends(gains[allowed], sums[0])].tolist()
         else:
-            ends = [int(gains.argmin()), int(gains.argmax())]
+            ends = _ends(gains, sums[0])
         others = [j for j in range(len(inside)) if j != group]
         extremes: list[tuple[float, Sequence[int]]] = [
             (float(gains[end]), [j for bit, j in enumerate(others) if end >> bit & 1])
@@ -187,7 +200,7 @@ def _sampled_gains(problem: Problem, orders: Integers) -> Iterator[_Gains]:
     table = np.array([along(problem, order) for order in orders.tolist()])
     for group, gains in enumerate(table.T):
         extremes: list[tuple[float, Sequence[int]]] = []
-        for end in (gains.argmin(), gains.argmax()):
+        for end in _ends(gains, table[0].sum()):
             order = orders[end].tolist()
             extremes.append((float(gains[end]), order[: order.index(group)]))
         yield float(gains.mean()), float(gains.std(ddof=1) / np.sqrt(len(gains))), extremes

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from math import floor, isfinite, log10
 
+from anova_report.analyse.ranking import largest_first
 from anova_report.analyse.records import Estimate
 
 NOTHING = "–"
@@ -93,9 +94,8 @@ class Scale:
         rounded = [self.round(part) for part in parts]
         short = round((self.round(total) - sum(rounded)) / unit)
         step = unit if short > 0 else -unit
-        for i in sorted(range(len(parts)), key=lambda i: (rounded[i] - parts[i]) * step)[
-            : abs(short)
-        ]:
+        wanting = largest_first(range(len(parts)), lambda i: (parts[i] - rounded[i]) / step, 1.0)
+        for i in wanting[: abs(short)]:
             rounded[i] += step
         return rounded
 

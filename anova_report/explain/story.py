@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from anova_report.analyse.data import PartUse
-from anova_report.analyse.effects import Finding, Means
+from anova_report.analyse.effects import Finding, Interaction, Means
 from anova_report.analyse.records import ALPHA
 from anova_report.analyse.results import Results
 from anova_report.analyse.shares import Share
@@ -31,6 +31,14 @@ class Story:
     @cached_property
     def words(self) -> Words:
         return Words(self.results.columns, self.options)
+
+    @cached_property
+    def terms(self) -> dict[str, TermUse]:
+        return {term.term: term for term in self.results.terms}
+
+    @cached_property
+    def interactions(self) -> dict[str, Interaction]:
+        return {each.term: each for each in self.results.interactions}
 
     @cached_property
     def findings(self) -> dict[str, Finding]:
@@ -60,7 +68,7 @@ class Story:
 
     def nesting(self, name: str) -> list[PartUse]:
         """The factors within which a term's other parts are nested, having no term of their own."""
-        terms = {term.term: term for term in self.results.terms}
+        terms = self.terms
         inside = {part for inner in terms[name].inside for part in terms[inner].parts}
         outer = [part for part in terms[name].parts if part in inside]
         nested = len(outer) < len(terms[name].parts) and all(part.is_factor for part in outer)
@@ -153,7 +161,7 @@ class Story:
         )
 
     def _is_nested_factor(self, finding: Finding) -> bool:
-        (term,) = (each for each in self.results.terms if each.term == finding.terms[0])
+        term = self.terms[finding.terms[0]]
         return bool(self.nesting(term.term)) and all(part.is_factor for part in term.parts)
 
     @property

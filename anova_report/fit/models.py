@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import solve_triangular
 
 from anova_report.design.coding import Coding, cells_of, code_terms, combinations
 from anova_report.design.expressions import Floats
@@ -22,16 +21,13 @@ from anova_report.fit.linear import (
     lengths,
     remainder,
 )
+from anova_report.fit.solving import solve
 from anova_report.fit.survey import Survey
 
 # Positions in the formula's terms. With each term, a set holds the terms inside it.
 Terms = frozenset[int]
 NO_TERMS: Terms = frozenset()
 
-# statsmodels' fit takes three singular value decompositions and inverts R'R, so a model that
-# is wider or nearer to singular than this is solved directly from the same triangle.
-_STATSMODELS_WIDTH = 200
-_STATSMODELS_CONDITION = 1e6
 _REMEMBERED_NUMBERS = 25_000_000
 
 
@@ -268,7 +264,7 @@ class Models:
             self._spans.setdefault(terms, self.span_of(basis, columns))
         coordinates = basis.vectors.T @ columns
         df_residual = self.survey.used - len(basis.kept)
-        params, ss_residual = _solve(columns, basis, coordinates, coded.response, df_residual)
+        params, ss_residual = solve(columns, basis, coordinates, coded.response, df_residual)
         if ss_residual <= coded.response_tolerance**2 or df_residual <= 0:
             ss_residual = 0.0
         return Fit(
@@ -285,23 +281,3 @@ class Models:
 
 def _itself(vectors: Floats) -> Basis:
     return Basis(vectors, np.arange(vectors.shape[1]))
-
-
-def _solve(
-    columns: Floats, basis: Basis, coordinates: Floats, response: Floats, df_residual: int
-) -> tuple[Floats, float]:
-    """Coefficients and the residual sum of squares, which are the same on the factor's rows."""
-    from statsmodels.regression.linear_model import OLS
-
-    kept, factor = columns[:, basis.kept], np.triu(coordinates[:, basis.kept])
-    # Powers of two bring the columns to one size without rounding them.
-    scales = 2.0 ** np.round(np.log2(lengths(kept)))
-    if 0 < len(scales) <= _STATSMODELS_WIDTH and (
-        np.linalg.cond(factor / scales) < _STATSMODELS_CONDITION
-    ):
-        model = OLS(response, kept / scales, hasconst=False)
-        model.df_resid = df_residual
-        result = model.fit(method="qr")
-        return result.params / scales, float(result.ssr)
-    residual = remainder(basis.vectors, response)
-    return solve_triangular(factor, basis.vectors.T @ response), float(residual @ residual)

@@ -44,6 +44,12 @@ def _frame(models: Models, model: Whitened) -> tuple[_Frame, Floats]:
     return _Frame(model, length), np.column_stack([vectors @ model.rotation, residual / length])
 
 
+def indicators_of(models: Models, model: Whitened, rows: Encoded) -> Floats:
+    """Each row's indicator on the factor's rows, as far as the model and its residual span it."""
+    frame, axes = _frame(models, model)
+    return np.asarray(axes @ frame.of_rows(rows).T)
+
+
 def without(models: Models, model: Whitened, rows: Encoded) -> Models:
     frame, axes = _frame(models, model)
     _, sizes, directions = np.linalg.svd(frame.of_rows(rows), full_matrices=False)

@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
+from statsmodels.stats.diagnostic import linear_reset
+from statsmodels.tsa.stattools import acf
 
 from anova_report.api import analyze
 from tests.reference.study import close
@@ -91,6 +93,21 @@ def test_the_right_weights_cure_unequal_spread():
 def test_a_name_can_give_codes_away(name, found):
     frame = clean().rename(columns={"rating": name})
     assert faults(frame, FORMULA.replace("rating", name)) == found
+
+
+@pytest.mark.parametrize(("name", "found"), [("feed", {"codes"}), ("week", set())])
+def test_equal_groups_numbered_from_one_are_codes_even_on_a_straight_line(name, found):
+    frame = clean().assign(**{name: np.arange(400) % 4 + 1}).eval(f"y = y + {name}")
+    assert faults(frame, f"{FORMULA} + {name}") == found
+
+
+def test_curvature_and_dependence_agree_with_statsmodels():
+    frame = PLANTED["curve"][1](clean())
+    checks, fit = analyze(frame, "y ~ x").record.diagnostics, smf.ols("y ~ x", frame).fit()
+    # The square of x and that of the fitted values count as two tries.
+    reset = linear_reset(fit, power=2, use_f=True)
+    assert checks.curvature.p_value / reset.pvalue == pytest.approx(2)
+    assert checks.dependence.size == close(acf(fit.resid, nlags=1)[1])
 
 
 def test_a_real_99_is_no_code():

@@ -63,3 +63,46 @@ def test_private_reports_hold_no_point_line_or_small_group():
     assert "Scatter(" in str(open_report.document.sections)
     assert "Scatter(" not in str(private.document.sections)
     assert "withheld" in str(private.document.sections)
+
+
+@pytest.mark.parametrize(("private", "who"), [(False, "row 8"), (True, "one row")])
+def test_a_slope_that_one_row_of_leverage_one_fixes_is_flagged(private, who):
+    outcome = [6.58, 5.76, 7.71, 8.84, 8.47, 7.04, 5.25, 12.5, 5.56, 7.91, 6.89]
+    anscombe = pd.DataFrame({"x": [8] * 7 + [19] + [8] * 3, "y": outcome})
+    assert f"The finding for x rests on {who} alone" in alerts(anscombe, "y ~ x", private=private)
+
+
+def test_a_row_alone_in_its_group_decides_no_other_finding():
+    data = frame()
+    data.loc[0, "crop"] = "rye"
+    assert alerts(data, "field ~ crop + soil") == ""
+
+
+def test_one_wild_row_is_blamed_for_all_the_checks_that_it_fails():
+    data = frame()
+    data.loc[5, "x"] = 60
+    slope = np.polyfit(data.x.drop(5), data.plain.drop(5), 1)[0]
+    text = alerts(data, "plain ~ x")
+    assert text.startswith("Without row 6, the finding for x changes in size")
+    assert f"{slope:.2f} higher" in text
+    assert "spread" not in text and "bends" not in text
+    trust = prose(Report(analyze(data, "plain ~ x")).document, "trust").splitlines()
+    assert len(trust) == 2 and "fail only because of it" in trust[1]
+
+
+def test_a_real_curve_is_still_named_beside_a_wild_row():
+    data = frame()
+    data.loc[5, "bent"] = 45
+    text = prose(Report(analyze(data, "bent ~ x")).document, "trust")
+    assert text.index("Influential rows.") < text.index("A missed curve.")
+
+
+def test_a_robust_finding_inside_an_interaction_agrees_with_its_interval():
+    random = np.random.default_rng(8)
+    data = pd.DataFrame({"x": random.normal(size=40), "g": random.choice(["a", "b"], 40)})
+    data["y"] = 0.3 * data.x + 0.5 * (data.g == "a") + random.normal(size=40) * np.exp(data.x / 2)
+    analysis = analyze(data, "y ~ x * g", robust="hc3")
+    for finding in analysis.record.findings[:2]:
+        assert finding.test.p_value == pytest.approx(finding.effects[0].value.p_value)
+    assert analysis.type2.p_value[1] < 0.05 < analysis.findings.p_value[1]
+    assert "For g, the findings give another verdict" in prose(Report(analysis).document, "sums")

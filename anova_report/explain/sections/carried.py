@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from anova_report.analyse.adjustment import Carried, Move
+from anova_report.analyse.ranking import largest_first
 from anova_report.analyse.records import Estimate
 from anova_report.explain import numbers, phrases
 from anova_report.explain.numbers import Scale
@@ -42,7 +43,7 @@ def has_moved(story: Story, move: Move) -> bool:
 
 
 def _ranked(move: Move) -> list[Carried]:
-    return sorted(move.carried, key=lambda each: -abs(each.amount.estimate or 0))
+    return largest_first(move.carried, lambda each: abs(each.amount.estimate or 0))
 
 
 def carriers(story: Story, move: Move, most: int = 5) -> list[Carrier]:
@@ -60,12 +61,20 @@ def carriers(story: Story, move: Move, most: int = 5) -> list[Carrier]:
     return listed
 
 
+def adds_up(story: Story, move: Move, parts: list[Carrier]) -> bool:
+    """Whether the printed parts, the printed change, and the printed figures' gap all agree."""
+    scale = scale_of(story, move)
+    raw, adjusted = (phrases.additive(story, v.estimate or 0) for v in (move.raw, move.adjusted))
+    summed = sum(scale.round(each.amount) for each in parts)
+    return scale(summed) == scale(raw - adjusted) == scale(scale.round(raw) - scale.round(adjusted))
+
+
 def account(story: Story, move: Move) -> str:
     scale, listed = scale_of(story, move), carriers(story, move, 2)
     change = phrases.additive(story, difference(move))
     slight = SLIGHT * abs(phrases.additive(story, move.raw.estimate or 0))
     parts = [each for each in listed if scale.round(each.amount)]
-    if not parts or abs(listed[0].amount) <= slight:
+    if not parts or max(abs(listed[0].amount), abs(change)) <= slight:
         return "The other predictors hardly move it."
     along = [each for each in parts if each.amount * change > 0]
     against = [each for each in parts if each not in along]
@@ -76,6 +85,8 @@ def account(story: Story, move: Move) -> str:
         labels = [each.label for each in carriers(story, move) if each.amount * change > 0]
         return f"The {'largest part of the ' if parts[1:] else ''}change comes with {labels[0]}."
     total = phrases.size(story, scale(abs(change)))
+    if not adds_up(story, move, parts):
+        total = f"about {total}"
     product = _product(story, move, _ranked(move)[0])
     if len(parts) == 1:
         text = f"The change of {total} comes with {along[0].label}"
@@ -119,8 +130,8 @@ def hidden_path(story: Story, move: Move) -> str:
     if not (raw.clear or adjusted.clear) or abs(difference(move)) < needed:
         return ""
     own = move.change.variable
-    largest = max(move.carried, key=lambda each: (each.amount.estimate or 0) * difference(move))
-    others = [name for name in story.findings[largest.term].variables if name != own]
+    along = largest_first(move.carried, lambda each: (each.amount.estimate or 0) * difference(move))
+    others = [name for name in story.findings[along[0].term].variables if name != own]
     if not others:
         return ""
     through = listing([story.variable(name) for name in others], joint="or")

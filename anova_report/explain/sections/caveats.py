@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from anova_report.analyse.data import Mistake, RowCounts
+from anova_report.analyse.effects import Effect
 from anova_report.analyse.sensitivity import Changed, Sensitivity
 from anova_report.explain import numbers, phrases
 from anova_report.explain.document import Paragraph
@@ -168,22 +169,23 @@ def _errors(story: Story) -> Iterator[tuple[str, str]]:
 
 
 def _assumptions(story: Story) -> Iterator[tuple[str, str]]:
-    leads = {
-        "hc3": "Uneven spread.",
-        "stretches": "Neighbouring rows are alike.",
-        "without influential rows": "A few rows sway the result.",
-    }
-    for check in story.results.sensitivity:
-        if changed := tuple(each for each in check.changed if _is_on_page_one(story, each.term)):
+    checks = story.results.diagnostics
+    cured = checks.cured if checks else ()
+    for whole in story.results.sensitivity:
+        changed = tuple(each for each in whole.changed if _is_on_page_one(story, each.term))
+        check = replace(whole, changed=changed)
+        if not changed:
+            continue
+        if check.remedy == "without its one row":
+            yield "One row decides.", one_row(story, check)
+        elif check.remedy == "without influential rows":
+            yield "A few rows sway the result.", retested(story, check)
+        elif check.remedy == "stretches":
             sorting = "If the file is merely sorted by the outcome, ignore this."
-            yield (
-                leads[check.remedy],
-                joined(
-                    retested(story, replace(check, changed=changed)),
-                    sorting * (check.remedy == "stretches"),
-                ),
-            )
-    curvature = story.results.diagnostics and story.results.diagnostics.curvature
+            yield "Neighbouring rows are alike.", joined(retested(story, check), sorting)
+        elif "spread" not in cured:
+            yield "Uneven spread.", retested(story, check)
+    curvature = checks.curvature if checks and "curvature" not in cured else None
     coded = {m.column for m in story.results.mistakes if m.kind == "missing code"}
     if (
         curvature
@@ -201,6 +203,16 @@ def _assumptions(story: Story) -> Iterator[tuple[str, str]]:
                 "so its figures will not hold across the whole range",
             ),
         )
+
+
+def one_row(story: Story, check: Sensitivity) -> str:
+    names = [each.term for each in check.changed]
+    row = "one row" if check.line is None else f"{story.results.data.place} {check.line}"
+    return (
+        f"The {plural(len(names), 'finding')} for {story.subjects(names, 3)} "
+        f"{plural(len(names), 'rests', 'rest')} on {row} alone: without that row there would be "
+        "nothing to compare, and the data cannot show whether it is typical."
+    )
 
 
 def _is_on_page_one(story: Story, name: str) -> bool:
@@ -222,7 +234,7 @@ def retested(story: Story, check: Sensitivity) -> str:
     clauses = [
         f"the {plural(len(changes), 'finding')} for "
         f"{story.subjects([each.term for each in changes], 3)} {plural(len(changes), *fate)}"
-        + (f" ({numbers.p_clause(changes[0].p_value)})" if len(changes) == 1 else "")
+        + (_afterwards(story, changes[0]) if len(changes) == 1 else "")
         for fate, changes in by_fate.items()
     ]
     return capital(f"{how}, {'; '.join(clauses) or 'no finding changes'}.")
@@ -240,6 +252,21 @@ def _fate(story: Story, change: Changed) -> tuple[str, str]:
     """What happens to a finding, said of one and of several."""
     if not change.clear:
         return "is no longer clear", "are no longer clear"
-    if story.findings[change.term].test.clear:
+    before = story.findings[change.term]
+    if not before.test.clear:
+        return "becomes clear", "become clear"
+    if change.effect and _sign(change.effect) != _sign(before.effects[0]):
         return "changes sign", "change sign"
-    return "becomes clear", "become clear"
+    return "changes in size", "change in size"
+
+
+def _sign(effect: Effect) -> str:
+    return phrases.direction(effect.value.estimate or 0)
+
+
+def _afterwards(story: Story, change: Changed) -> str:
+    """The new figure of a finding that stays clear, and otherwise its new p-value."""
+    stays = change.clear and story.findings[change.term].test.clear
+    if stays and change.effect and change.effect.value.estimate is not None:
+        return f": {phrases.claim(story, change.effect)}"
+    return numbers.p_aside(change.p_value)

@@ -26,7 +26,7 @@ def blocks(story: Story) -> Iterator[Block]:
 def _coefficient_label(story: Story, row: Coefficient) -> Cell:
     if row.term is None:
         return Cell("Constant")
-    (term,) = (each for each in story.results.terms if each.term == row.term)
+    term = story.terms[row.term]
     words, pieces = story.words, []
     for part in term.parts:
         label, column = words.part(part), part.columns[0]

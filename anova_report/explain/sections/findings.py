@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from math import ceil
 
 from anova_report.analyse.effects import Effect, Finding
+from anova_report.analyse.ranking import largest_first
 from anova_report.analyse.records import ALPHA
 from anova_report.explain import numbers, phrases
 from anova_report.explain.charts import ShareRow, Shares
@@ -107,7 +108,7 @@ def _findings(story: Story, room: int) -> Iterator[Paragraph]:
     """The clear findings with the largest shares, then the other clear ones, then the rest."""
     if not story.results.overall.df_residual or _clear_only_as_a_group(story):
         return
-    ranked = sorted(story.results.findings, key=lambda finding: -_weight(story, finding))
+    ranked = largest_first(story.results.findings, lambda finding: _weight(story, finding))
     told = [f for f in ranked if f.test.df and not story.is_overridden(f)]
     clear = [f for f in told if story.stands_out(f)]
     # One more in full is hardly longer than a line that names it.
@@ -232,7 +233,7 @@ def _consequence(story: Story) -> str:
 def share_figure(story: Story, most: int) -> list[Figure]:
     if case_of(story) is Case.NOTHING:
         return []
-    ranked = sorted(story.shares.values(), key=lambda share: -share.shapley)
+    ranked = largest_first(story.shares.values(), lambda share: share.shapley)
     rows = tuple(
         ShareRow(
             story.listed(story.subject(share.term)),

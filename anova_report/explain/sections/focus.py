@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from anova_report.analyse.adjustment import Move, Step
 from anova_report.analyse.effects import Effect
+from anova_report.analyse.ranking import largest_first
 from anova_report.analyse.records import SMALL_GROUP, Estimate
 from anova_report.explain import cells, numbers, phrases
 from anova_report.explain.charts import IntervalRow, Intervals
@@ -18,7 +19,7 @@ _NAMED_ADJUSTMENTS = 5
 
 
 def _leading(story: Story) -> Move:
-    return max(story.results.focus, key=lambda move: abs(move.raw.estimate or 0))
+    return largest_first(story.results.focus, lambda move: abs(move.raw.estimate or 0))[0]
 
 
 def paragraphs(story: Story) -> Iterator[Paragraph]:

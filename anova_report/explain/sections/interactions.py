@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from math import nan
 
 from anova_report.analyse.effects import Effect, Finding, Interaction, Prediction
+from anova_report.analyse.ranking import largest_first
 from anova_report.analyse.variables import Value
 from anova_report.explain import cells, numbers, phrases
 from anova_report.explain.charts import Line, Profiles
@@ -61,7 +62,7 @@ def _roles(story: Story, interaction: Interaction) -> tuple[str, str]:
 
 def describe(story: Story, finding: Finding) -> str:
     """For page 1: the two settings between which the effect differs most."""
-    (interaction,) = (each for each in story.results.interactions if each.term == finding.term)
+    interaction = story.interactions[finding.term]
     label, moderators = _roles(story, interaction)
     opening = f"How {label} goes with {story.compared} depends on {moderators}."
     if not story.is_crossed(finding):
@@ -88,12 +89,14 @@ def _furthest_apart(effects: Sequence[Effect]) -> list[Effect]:
     def value(effect: Effect) -> float:
         return effect.value.estimate or 0.0
 
-    known = sorted((each for each in effects if each.value.estimate is not None), key=value)
+    known = largest_first((e for e in effects if e.value.estimate is not None), lambda e: -value(e))
     changes = dict.fromkeys(each.change for each in known)
     runs = [[each for each in known if each.change == change] for change in changes]
     pairs = [[run[0], run[-1]] for run in runs if len(run) > 1]
-    widest = max(pairs, key=lambda pair: value(pair[1]) - value(pair[0]), default=[])
-    return sorted(widest, key=lambda each: -abs(value(each)))
+    if not pairs:
+        return []
+    widest = largest_first(pairs, lambda pair: value(pair[1]) - value(pair[0]))[0]
+    return largest_first(widest, lambda each: abs(value(each)))
 
 
 def _setting(story: Story, at: Mapping[str, Value], names: tuple[str, ...]) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from anova_report.analyse.effects import ALL_PAIRS_UP_TO, Effect, Mean, Means
+from anova_report.analyse.ranking import largest_first
 from anova_report.explain import cells, phrases
 from anova_report.explain.charts import IntervalRow, Intervals
 from anova_report.explain.document import Block, Cell, Figure, Head, Heading, Paragraph, Row, Table
@@ -52,9 +53,9 @@ def _introduction(story: Story) -> str:
 
 
 def _ranked(means: Sequence[Mean]) -> list[Mean]:
-    return sorted(
-        means, key=lambda mean: (mean.value.estimate is None, -(mean.value.estimate or 0))
-    )
+    known = [mean for mean in means if mean.value.estimate is not None]
+    unknown = [mean for mean in means if mean.value.estimate is None]
+    return largest_first(known, lambda mean: mean.value.estimate or 0) + unknown
 
 
 def _scale(means: Means) -> Scale:
@@ -138,7 +139,7 @@ def _differences_table(story: Story, factors: Sequence[Means]) -> Table:
             title += f", against “{story.words.level(each.variable, each.reference)}”"
         if len(shown) > _PAIRS:
             title += f": the {_PAIRS} strongest of {len(shown):,}"
-            shown = sorted(shown, key=_strength, reverse=True)[:_PAIRS]
+            shown = largest_first(shown, _strength)[:_PAIRS]
         rows.append(Row((Cell(title),), "heading"))
         for effect in shown:
             end, start = (

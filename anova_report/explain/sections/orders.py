@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from anova_report.analyse.adjustment import Move
 from anova_report.analyse.overlap import OrderCheck
+from anova_report.analyse.ranking import largest_first
+from anova_report.analyse.shares import widest_first
 from anova_report.explain import cells, numbers
 from anova_report.explain.document import (
     Block,
@@ -25,7 +27,7 @@ _STEADY = 0.8
 
 def unsteady(story: Story) -> list[str]:
     """Predictors that are clear in one order and not in another, because their sum moves."""
-    checks = sorted(story.results.overlap.order_checks, key=lambda c: -c.greatest.sum_sq)
+    checks = largest_first(story.results.overlap.order_checks, lambda c: c.greatest.sum_sq)
     return [
         check.term
         for check in checks
@@ -77,8 +79,7 @@ def _order_sentences(story: Story) -> Iterator[str]:
         yield "It changes which predictor gets the credit."
     else:
         yield "It moves the credit, but changes no verdict."
-    # Two terms always have equal ranges, and rounding noise must not choose between them.
-    widest = max(story.shares.values(), key=lambda s: round(story.fraction(s.max - s.min), 9)).term
+    widest = widest_first(story.shares.values(), story.results.overall.ss_total)[0].term
     for name in moved[:_TOLD_ORDERS] or turned[:1] or [widest]:
         yield _extremes(story, checks[name])
     if borderline:

@@ -2,6 +2,7 @@
 
 from math import isclose
 
+from anova_report.analyse.ranking import largest_first
 from anova_report.explain import numbers
 from anova_report.explain.charts import Step, Waterfall
 from anova_report.explain.document import (
@@ -149,7 +150,7 @@ def _waterfall(story: Story) -> Figure:
 
     shown = list(overlap.shares)
     if len(shown) > _WATERFALL_STEPS:
-        shown = sorted(shown, key=lambda share: -share.first)[: _WATERFALL_STEPS - 1]
+        shown = largest_first(shown, lambda share: share.first)[: _WATERFALL_STEPS - 1]
     steps = [
         step(story.listed(story.subject(s.term)), s.first, story.colour(s.term)) for s in shown
     ]

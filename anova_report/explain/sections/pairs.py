@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from anova_report.analyse.association import Association, Imbalance
 from anova_report.analyse.commonality import CommonPart
 from anova_report.analyse.overlap import Pair
+from anova_report.analyse.ranking import largest_first
 from anova_report.explain import cells, numbers, phrases
 from anova_report.explain.document import Block, Cell, Head, Heading, Paragraph, Row, Table
 from anova_report.explain.numbers import Scale
@@ -161,7 +162,7 @@ def _given_others(story: Story, pair: Pair) -> str:
 
 def _larger_set(story: Story) -> str:
     sets = [part for part in story.results.overlap.commonality.parts if len(part.terms) > 2]
-    part = max(sets, key=lambda each: abs(each.sum_sq), default=None)
+    part = next(iter(largest_first(sets, lambda each: abs(each.sum_sq))), None)
     if part is None or abs(part.sum_sq) < ABOUT_ADD_UP * story.results.overall.ss_model:
         return ""
     meaning = (
@@ -179,7 +180,7 @@ def _table(story: Story) -> Table:
     common = story.results.overlap.commonality
     associations = {pair.terms: pair.association for pair in story.results.overlap.pairs}
     unique = [part for part in common.parts if len(part.terms) == 1]
-    shared = sorted((p for p in common.parts if len(p.terms) > 1), key=lambda p: -abs(p.sum_sq))
+    shared = largest_first((p for p in common.parts if len(p.terms) > 1), lambda p: abs(p.sum_sq))
     several = len(unique) > 2
 
     def row(label: Cell, sum_sq: float, part: CommonPart | None = None, total: bool = False) -> Row:

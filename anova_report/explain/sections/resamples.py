@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from anova_report.analyse.bootstrap import Bootstrap
+from anova_report.analyse.bootstrap import Bootstrap, ShareInterval
+from anova_report.analyse.ranking import largest_first
 from anova_report.explain import cells, numbers
 from anova_report.explain.document import Block, Cell, Head, Heading, Paragraph, Row, Table
 from anova_report.explain.story import Story
@@ -28,7 +29,7 @@ def _points(value: float | None) -> str:
 
 def _lead(story: Story, boot: Bootstrap) -> str:
     drawn = "clusters" if story.options.cluster else story.words.noun
-    top = max(boot.shares, key=lambda share: share.share)
+    top = _ranked(boot)[0]
     name = story.subject(top.term)
     opening = f"The analysis was repeated on {boot.resamples:,} resamples of the {drawn}."
     span = f"95% interval {numbers.percent(top.low)} to {numbers.percent(top.high)}"
@@ -58,7 +59,7 @@ def _shares(story: Story, boot: Bootstrap) -> Table:
                 ),
             )
         )
-        for each in sorted(boot.shares, key=lambda share: -share.share)
+        for each in _ranked(boot)
     )
     note = (
         f"Percentile intervals, seed {boot.seed}. A share cannot be negative, so they are no "
@@ -77,7 +78,7 @@ def _shares(story: Story, boot: Bootstrap) -> Table:
 
 
 def _differences(story: Story, boot: Bootstrap) -> Table:
-    ranked = [share.term for share in sorted(boot.shares, key=lambda share: -share.share)]
+    ranked = [share.term for share in _ranked(boot)]
     listed = list(boot.differences)
     if len(listed) > _DIFFERENCES:
         listed = [d for d in listed if ranked.index(d.other) - ranked.index(d.term) == 1]
@@ -90,6 +91,12 @@ def _differences(story: Story, boot: Bootstrap) -> Table:
         )
         for each in listed[:_DIFFERENCES]
     )
-    notes = ("All other pairs are in the results file.",) * (len(rows) < len(boot.differences))
+    notes = (
+        ("All other pairs are in the results file.",) if len(rows) < len(boot.differences) else ()
+    )
     heads = (cells.label_head("Pair"), Head("Difference"), *cells.INTERVAL)
     return Table("share_differences", "Differences between shares.", heads, rows, notes, True)
+
+
+def _ranked(boot: Bootstrap) -> list[ShareInterval]:
+    return largest_first(boot.shares, lambda share: share.share)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from anova_report.analyse.adjustment import AddedVariable, Move
 from anova_report.analyse.effects import Effect
+from anova_report.analyse.ranking import largest_first
 from anova_report.explain import cells, numbers, phrases
 from anova_report.explain.charts import Line, Panel, Scatter, Step, Waterfall
 from anova_report.explain.document import Block, Cell, Figure, Head, Heading, Paragraph, Row, Table
@@ -19,7 +20,7 @@ def blocks(story: Story) -> Iterator[Block]:
     overlap, moves = story.results.overlap, tabled(story)
     if not moves:
         return
-    ranked = sorted(moves, key=lambda move: -_weight(story, move))
+    ranked = largest_first(moves, lambda move: _weight(story, move))
     yield Heading("Why the slopes move")
     told = [move for move in moves if move in ranked[:_TOLD]]
     # Page 1 has already told the focus's story, with its caution.
@@ -128,20 +129,20 @@ def table(story: Story, moves: Sequence[Move], key: str, detail: bool) -> Table:
 def _waterfall(story: Story, move: Move) -> Figure:
     scale, own = carried.scale_of(story, move), story.colour(move.term)
 
-    def step(label: str, colour: int | None, value: float, total: bool = False) -> Step:
-        return Step(label, colour, value, scale(value, sign=not total), total)
-
     raw, adjusted = (phrases.additive(story, v.estimate or 0) for v in (move.raw, move.adjusted))
-    steps = [step("Adjusted", own, adjusted, True)]
+    steps = [Step("Adjusted", own, adjusted, scale(adjusted), True)]
+    parts = carried.carriers(story, move)
     steps += [
-        step(f"Comes with {who}", colour, amount)
-        for who, colour, amount in carried.carriers(story, move)
+        Step(f"Comes with {who}", colour, amount, scale(amount, sign=True))
+        for who, colour, amount in parts
     ]
-    steps.append(step("On its own", own, raw, True))
+    steps.append(Step("On its own", own, raw, scale(raw), True))
     caption = (
         f"For {phrases.move(story, move.change)}, the figure on its own is the adjusted one "
         "plus what comes along with the other predictors."
     )
+    if not carried.adds_up(story, move, parts):
+        caption += " Each figure is rounded on its own."
     alt = "Waterfall: " + "; ".join(f"{each.label} {each.text}" for each in steps) + "."
     axis = story.words.axis(story.outcome_key, f"difference in {story.outcome}")
     if story.is_binary:

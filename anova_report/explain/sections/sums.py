@@ -95,7 +95,7 @@ def _introduction(story: Story, shown: Sequence[Kind]) -> str:
 
 
 def _tested_at_zero(story: Story) -> str:
-    terms = {term.term: term for term in story.results.terms}
+    terms = story.terms
     parts = [
         story.words.part(part)
         for term in terms.values()
@@ -158,13 +158,15 @@ def _sums_table(story: Story, shown: Sequence[Kind]) -> Table:
     if single:
         rows = rows[:-4] + rows[-2:]
     caption = "Sums of squares of Types I, II and III." if single else _closing_caption(story)
-    notes = ["Type III is after all other terms; its rows are not parts of the total."]
+    notes = story.notes() if single else ()
+    if shown[-1].types == ("III",):
+        notes = ("Type III is after all other terms; its rows are not parts of the total.",)
     return Table(
         "sums_of_squares",
         caption,
         tuple(heads),
         tuple(rows),
-        story.notes() if single else tuple(notes * (shown[-1].types == ("III",))),
+        notes,
     )
 
 
@@ -248,6 +250,17 @@ def _disagreements(story: Story, shown: Sequence[Kind]) -> Iterator[str]:
         ]
         if clauses:
             yield story.sentence("; ".join(clauses)) + f" {reasons[name]}."
+    partial_tests = {row.term: row.test for row in results.type2}
+    if restated := [
+        f.term
+        for f in results.findings
+        if len(f.terms) == 1 and f.test.clear != partial_tests[f.terms[0]].clear
+    ]:
+        yield (
+            f"For {story.subjects(restated, 3)}, the findings give another verdict than Type II. "
+            "Inside an interaction, the table’s robust test reweights the estimate, as R’s car "
+            "does; the findings test the estimate that they report."
+        )
     if curves := [f for f in results.findings if len(f.terms) > 1 and len(f.variables) == 1]:
         tests = [
             (

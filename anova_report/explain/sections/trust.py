@@ -8,12 +8,13 @@ from anova_report.explain import numbers
 from anova_report.explain.document import Block, Paragraph, Section
 from anova_report.explain.numbers import Scale
 from anova_report.explain.sections import trust_exhibits
-from anova_report.explain.sections.caveats import influential_rows, retested
+from anova_report.explain.sections.caveats import influential_rows, one_row, retested
 from anova_report.explain.story import Story
-from anova_report.explain.words import joined, plural, sentence
+from anova_report.explain.words import joined, listing, plural, sentence
 
 # With this many residual df, averages are near normal even if single rows are not.
 _MANY_ROWS = 100
+_CHECKED = {"spread": "even spread", "curvature": "the right shape", "normality": "a bell curve"}
 
 
 def section(story: Story) -> Section | None:
@@ -28,7 +29,7 @@ def section(story: Story) -> Section | None:
     ]
     if checks:
         problems = [Paragraph(text, lead) for lead, text in _problems(story, checks)]
-        blocks = [Paragraph(_summary(story, checks, len(problems))), *problems]
+        blocks = [Paragraph(_summary(story, checks, len(problems) + len(checks.cured))), *problems]
         blocks += [
             trust_exhibits.checks_table(story, checks),
             *trust_exhibits.figure(story, checks),
@@ -68,9 +69,16 @@ def _summary(story: Story, checks: Diagnostics, problems: int) -> str:
 
 
 def _problems(story: Story, checks: Diagnostics) -> Iterator[tuple[str, str]]:
-    retests = {each.remedy: retested(story, each) for each in story.results.sensitivity}
+    retests: dict[str, str] = {}
+    for each in story.results.sensitivity:
+        if each.remedy == "without its one row":
+            yield "One row decides.", one_row(story, each)
+        else:
+            retests[each.remedy] = retested(story, each)
+    if checks.influential:
+        yield "Influential rows.", _influence(story, checks, retests["without influential rows"])
     kind = story.results.errors.kind
-    if checks.spread.failed:
+    if checks.spread.failed and "spread" not in checks.cured:
         advice = "The tests and intervals in this report already allow for that."
         if kind == "classical":
             advice = joined(retests["hc3"], "For safer intervals, rerun with --robust hc3.")
@@ -79,7 +87,7 @@ def _problems(story: Story, checks: Diagnostics) -> Iterator[tuple[str, str]]:
             "Uneven spread.",
             f"Misses are {times} times as large for some rows as for others. {advice}",
         )
-    if (curve := checks.curvature) and curve.failed:
+    if (curve := checks.curvature) and curve.failed and "curvature" not in checks.cured:
         where, advice = "", "Try a log of the outcome, a curve or an interaction."
         if story.is_logged or story.is_binary:
             advice = "Try a curve or an interaction."
@@ -91,7 +99,7 @@ def _problems(story: Story, checks: Diagnostics) -> Iterator[tuple[str, str]]:
             "A missed curve.",
             f"A bend{where} would explain {share} of what the model leaves. {advice}",
         )
-    if checks.normality.failed:
+    if checks.normality.failed and "normality" not in checks.cured:
         yield "Not a bell curve.", _normality(story, checks)
     if checks.dependence.failed:
         advice = "The tests and intervals allow for that within each cluster."
@@ -109,16 +117,6 @@ def _problems(story: Story, checks: Diagnostics) -> Iterator[tuple[str, str]]:
             "Neighbouring rows are alike.",
             f"Each miss resembles the one before (r = {size}). {advice}",
         )
-    if checks.influential:
-        verb = plural(checks.influential, "stands", "stand")
-        who = influential_rows(story)
-        if not checks.influential_lines:
-            who = f"{numbers.spelt(checks.influential)} {plural(checks.influential, 'row')}"
-        text = sentence(f"{who} {verb} far from the pattern of the rest")
-        yield (
-            "Influential rows.",
-            joined(text, retests["without influential rows"], "Check for a mistake in recording."),
-        )
     if high := [
         (name, vif)
         for name, vif in trust_exhibits.inflated_terms(story)
@@ -133,6 +131,26 @@ def _problems(story: Story, checks: Diagnostics) -> Iterator[tuple[str, str]]:
                 "valid, but to sharpen them, drop or combine predictors that overlap."
             ),
         )
+
+
+def _influence(story: Story, checks: Diagnostics, retest: str) -> str:
+    count, who = checks.influential, influential_rows(story)
+    if not checks.influential_lines:
+        who = f"{numbers.spelt(count)} {plural(count, 'row')}"
+    cured = ""
+    if checks.cured:
+        cured = (
+            f"The {plural(len(checks.cured), 'check')} for "
+            f"{listing([_CHECKED[name] for name in checks.cured])} "
+            f"{plural(len(checks.cured), 'fails', 'fail')} only because of "
+            f"{plural(count, 'it', 'them')}."
+        )
+    return joined(
+        sentence(f"{who} {plural(count, 'stands', 'stand')} far from the pattern of the rest"),
+        cured,
+        retest,
+        "Check for a mistake in recording.",
+    )
 
 
 def _normality(story: Story, checks: Diagnostics) -> str:

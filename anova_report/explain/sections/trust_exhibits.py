@@ -6,6 +6,7 @@ import numpy as np
 
 from anova_report.analyse import diagnostics as limits
 from anova_report.analyse.diagnostics import Diagnostics
+from anova_report.analyse.ranking import largest_first
 from anova_report.design.expressions import Floats
 from anova_report.explain import cells, numbers
 from anova_report.explain.charts import Line, Mark, Panel, Scatter
@@ -26,7 +27,7 @@ def inflated_terms(story: Story) -> list[tuple[str, float]]:
     """Predictors by their variance inflation, largest first."""
     by_term = {row.term: row.vif for row in story.results.collinearity}
     known = [(f.term, vif) for f in story.results.findings if (vif := by_term[f.terms[0]])]
-    return sorted(known, key=lambda pair: -pair[1])
+    return largest_first(known, lambda pair: pair[1])
 
 
 def _check_row(
@@ -163,7 +164,8 @@ def rows_table(story: Story, checks: Diagnostics) -> Iterator[Table]:
 def collinearity_table(story: Story) -> Table:
     measured = story.results.collinearity
     curves = any(len(finding.terms) > 1 for finding in story.results.findings)
-    set_aside = listing(["interactions"] * story.has_interactions + ["powers"] * curves)
+    kinds = {"interactions": story.has_interactions, "powers": curves}
+    set_aside = listing([kind for kind, present in kinds.items() if present])
     simple = not set_aside and all(row.df == 1 for row in measured)
     rows = tuple(
         Row(
@@ -183,4 +185,4 @@ def collinearity_table(story: Story) -> Table:
         "the last two columns leave that out.",
     )
     caption = "Variance inflation: how much overlap with the other terms blurs each one."
-    return Table("collinearity", caption, heads, rows, notes * bool(set_aside), True)
+    return Table("collinearity", caption, heads, rows, notes if set_aside else (), True)
