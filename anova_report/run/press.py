@@ -2,6 +2,7 @@
 
 import multiprocessing
 import sys
+import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import contextmanager
@@ -36,10 +37,25 @@ def press_for(paths: Sequence[Path], options: Options, has_pages: bool) -> Itera
     if not has_pages or sys.platform != "linux" or "numpy" in sys.modules or cores() < 2:
         yield Press(partial(formats.require, paths, options), formats.render)
         return
-    with ProcessPoolExecutor(1, multiprocessing.get_context("fork"), start_worker) as pool:
+    fork = multiprocessing.get_context("fork")
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        ProcessPoolExecutor(1, fork, _start, (scratch,)) as pool,
+    ):
         required = pool.submit(formats.require, paths, options)
-        pool.submit(formats.warm_up, paths)
+        pool.submit(_warm_up, paths, options)
         try:
             yield Press(required.result, lambda *job: pool.submit(formats.render, *job).result())
         except BrokenExecutor as error:
             raise AnovaReportError("Rendering was stopped, perhaps for want of memory.") from error
+
+
+def _start(scratch: str) -> None:
+    # A fork runs no exit handlers, so matplotlib would leave its stand-in for a read-only home.
+    tempfile.tempdir = scratch
+    start_worker()
+
+
+def _warm_up(paths: Sequence[Path], options: Options) -> None:
+    formats.require(paths, options)  # Without Pango, loading WeasyPrint prints its own advice.
+    formats.warm_up(paths)

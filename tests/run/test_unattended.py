@@ -71,6 +71,23 @@ def test_a_run_needs_no_locale_display_or_home_and_ignores_personal_settings(sta
     assert links == ["north", "south", "group"]
 
 
+def test_a_home_that_cannot_be_written_leaves_no_temporary_files(start, job, tmp_path):
+    (scratch := tmp_path / "scratch").mkdir()
+    process = start("run", job('output = "a.pdf"'), env={"HOME": os.devnull, "TMPDIR": scratch})
+    assert process.communicate() == ("", "")
+    assert Path("a.pdf").exists()
+    assert list(scratch.iterdir()) == []
+
+
+def test_without_pango_a_pdf_is_refused_with_one_line(start, job, tmp_path):
+    Path("weasyprint.py").write_text("print('Its own advice')\nraise OSError('no libpango')")
+    process = start("run", job('output = "a.pdf"'), env={"PYTHONPATH": tmp_path})
+    out, err = process.communicate()
+    (line,) = err.splitlines()
+    assert (process.returncode, out) == (2, "")
+    assert "A PDF needs the Pango library" in line
+
+
 @pytest.mark.parametrize(
     ("stop", "status"), [(signal.SIGKILL, -signal.SIGKILL), (signal.SIGTERM, 143)]
 )
@@ -103,3 +120,15 @@ def test_runs_started_together_end_with_the_files_of_one(start, job, sales):
     assert sorted(files) == sorted(sites)
     assert {results["rows"]["used"] for results in files.values()} == in_index
     assert in_index in ({100}, {120})
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="The recipe uses GNU date.")
+def test_the_manuals_cron_line_reports_on_yesterdays_month(job):
+    manual = (Path(__file__).parents[2] / "docs/jobs.md").read_text(encoding="utf-8")
+    line = re.search(r"```crontab\n(?:\S+ ){5}(.*)", manual)[1]
+    line = line.replace("/opt/anova-report", sys.prefix).replace("/srv/sales/", "")
+    job('output = "{period}.json"', name="monthly.toml")
+    line = line.replace("\\%", "%").replace("yesterday", "'2027-01-01 06:00 yesterday'")
+    ended = subprocess.run(["/bin/sh", "-c", line], env={}, capture_output=True, check=True)
+    assert ended.stdout + ended.stderr == b""
+    assert Path("2026-12.json").exists()
