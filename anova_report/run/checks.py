@@ -67,6 +67,9 @@ class Checks:
         if self.min_r_squared is None:
             return
         for fit in results.get("audit") or [results["overall"]]:
+            # An audit makes a formula's other fits to show how they go wrong.
+            if fit.get("kind", "column") not in ("column", "least squares"):
+                continue
             name = f"R² of {fit['predicted']}" if "predicted" in fit else "R²"
             if fit["r_squared"] is None:
                 yield self._failure("min_r_squared", f"{name} is undefined")

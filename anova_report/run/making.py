@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from anova_report.api import Plan
@@ -59,12 +59,17 @@ def make(order: Order, render: Render = formats.render) -> Made:
         )
 
 
-def attempt(order: Order) -> Made:
+def attempt(order: Order, render: Render = formats.render) -> Made:
     """Like `make`, but a failure is an outcome, so that one group does not stop the others."""
     try:
-        return make(order)
+        return make(order, render)
     except Exception as error:
         return Made(Outcome.of_error(error, order.group))
+
+
+def rehearse(order: Order) -> Outcome:
+    """How the report would end, with nothing rendered or shown."""
+    return replace(attempt(order, lambda *_: {}).outcome, paths=(), text="")
 
 
 def _alerts(document: Document) -> list[str]:

@@ -8,7 +8,7 @@ from anova_report.run import location
 from anova_report.run.console import Console
 from anova_report.run.destinations import check_destinations
 from anova_report.run.job import Job
-from anova_report.run.outcome import Status
+from anova_report.run.outcome import Status, exit_status
 
 if TYPE_CHECKING:
     from anova_report.run.making import Order
@@ -34,15 +34,19 @@ def run(job: Job, console: Console) -> Status:
 
 
 def check(job: Job, console: Console) -> Status:
-    """Go as far as a run goes before it fits anything."""
+    """Go as far as a run goes before it renders, and tell of whatever would go wrong."""
     _check_outputs(job)
-    order = _read(job)
-    if job.by:
-        from anova_report.run import groups
+    from anova_report.run import groups
+    from anova_report.run.making import rehearse
 
-        groups.divide(job, order)
-    console.say(f"{job.file} is ready to run.")
-    return Status.DONE
+    whole = _read(job)
+    statuses = set()
+    for outcome in map(rehearse, groups.divide(job, whole) if job.by else [whole]):
+        console.tell(outcome, job.file)
+        statuses.add(outcome.status)
+    if statuses == {Status.DONE}:
+        console.say(f"{job.file} is ready to run.")
+    return exit_status(statuses)
 
 
 def _run_groups(job: Job, console: Console) -> Status:

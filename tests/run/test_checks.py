@@ -58,3 +58,12 @@ def test_the_newest_file_dates_the_data(tmp_path):
     assert list(Checks(max_age_days=3.5).of_files(list(files))) == []
     (failure,) = Checks(max_age_days=2).of_files(list(files))
     assert "last changed 3 days ago" in failure
+
+
+def test_only_least_squares_is_checked_in_the_audit_of_a_formula(command, job, sales, r_squared):
+    def run(limit):
+        return command("run", job("audit = true", "[checks]", f"min_r_squared = {limit}"))
+
+    assert run(r_squared(sales) - 1e-9).status == 0
+    (failure,) = run(r_squared(sales) + 1e-9).err.splitlines()
+    assert "R² of least squares is" in failure

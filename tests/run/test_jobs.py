@@ -42,6 +42,31 @@ def test_check_looks_at_the_data_and_writes_nothing(command, job):
     assert not Path("out").exists()
 
 
+def test_check_notices_a_damaged_earlier_file_of_one_group(command, job):
+    name = job('by = "site"', 'output = "new/{group}.json"', 'compare = "{group}.json"')
+    Path("south.json").write_text('{"format": 1, "base')
+    ended = command("run", "--check", name)
+    (line,) = ended.err.splitlines()
+    assert (ended.status, ended.out) == (2, "")
+    assert 'group "south": --compare names south.json, which is not valid JSON' in line
+    assert not Path("new").exists()
+
+
+@pytest.mark.parametrize(
+    ("lines", "status", "said"),
+    [
+        ([], 0, "job.toml is ready to run."),
+        (['focus = "prise"'], 2, 'Did you mean "price"?'),
+        (["[checks]", "min_rows = 500"], 3, "only 240 rows were used"),
+    ],
+)
+def test_check_ends_as_the_run_would_and_prints_no_report(command, job, lines, status, said):
+    ended = command("run", "--check", job(*lines))
+    (line,) = ended.err.splitlines()
+    assert (ended.status, ended.out) == (status, "")
+    assert said in line
+
+
 def test_a_failed_check_marks_the_report_and_exits_3(command, job):
     os.utime("sales.csv", (0, 0))
     ended = command("run", job("[checks]", "min_rows = 500", "max_age_days = 7", "max_vif = 5"))
