@@ -39,6 +39,8 @@ To make a job file, add --save-job FILE to a build or audit command.""",
 }
 
 _LOG_FORMATS = ("text", "json")
+# An audit refuses these with a reason, so it parses them but does not offer them.
+_NOT_FOR_AUDITS = ("focus", "block", "bootstrap", "mean_weights", "section", "compare")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -114,14 +116,16 @@ def _parsers() -> tuple[_Parser, dict[str, _Parser]]:
     def command(name: str, usage: str, summary: str) -> _Parser:
         return commands.add_parser(
             name,
-            usage=f"%(prog)s {usage}",
+            usage=f"%(prog)s {usage}".strip(),
             help=summary,
             description=f"{summary[0].upper()}{summary[1:]}.",
             epilog=f"examples:\n{_EXAMPLES[name]}" if name in _EXAMPLES else None,
         )
 
-    command("demo", "", "write the birthweight study into ./reports")
-    build = command("build", "DATA FORMULA [-o FILE]... [options]", "report on a model")
+    command("demo", "", "write a sample report, on birthweight, into ./reports")
+    build = command(
+        "build", "DATA FORMULA [-o FILE]... [options]", "fit a formula to data and report on it"
+    )
     _add_report_arguments(build, auditing=False)
     audit = command(
         "audit",
@@ -156,10 +160,10 @@ def _add_report_arguments(parser: _Parser, *, auditing: bool) -> None:
     output.add_argument("--save-job", metavar="JOB.toml", help="also save this command as a job")
     _add_log_format(output)
     for title in ("audit", "data", "model", "report")[0 if auditing else 1 :]:
-        _add_options(parser.add_argument_group(title), title)
+        _add_options(parser.add_argument_group(title), title, _NOT_FOR_AUDITS * auditing)
 
 
-def _add_options(group: argparse._ArgumentGroup, title: str) -> None:
+def _add_options(group: argparse._ArgumentGroup, title: str, hidden: Sequence[str]) -> None:
     for option in fields(Options):
         if option.metadata["group"] != title:
             continue
@@ -173,14 +177,15 @@ def _add_options(group: argparse._ArgumentGroup, title: str) -> None:
             form["type"] = int
         elif isinstance(default, tuple):
             form["action"] = "append"
-        group.add_argument(flag(option.name), help=text.replace("%", "%%"), **form)
+        text = argparse.SUPPRESS if option.name in hidden else text.replace("%", "%%")
+        group.add_argument(flag(option.name), help=text, **form)
 
 
 def _add_run_arguments(parser: _Parser) -> None:
     parser.add_argument("jobs", metavar="JOB.toml", nargs="+", help="each is run in its turn")
     parser.add_argument("--period", metavar="TEXT", help="fills {period}, such as 2026-11")
     parser.add_argument(
-        "--check", action="store_true", help="check the job against its data; write nothing"
+        "--check", action="store_true", help="try the job on its data, but write nothing"
     )
     _add_log_format(parser)
 

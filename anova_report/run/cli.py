@@ -72,6 +72,7 @@ def _build(arguments: Namespace, console: Console) -> Status:
     if file.suffix != ".toml":
         raise InputError(f'A job file is TOML, so name it like "{file.stem}.toml", not "{file}".')
     check_destinations(job, [file])
+    jobfile.require_replaceable(file)
     content = jobfile.dump(job, file)
     status = running.run(job, console)
     if status is Status.REFUSED:

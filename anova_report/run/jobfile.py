@@ -2,6 +2,7 @@
 
 import os
 import tomllib
+from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -66,6 +67,18 @@ def dump(job: Job, file: Path) -> bytes:
     paths = {name: moved(settings[name]) for name in PATH_OPTIONS if name in settings}
     given = {key: value for key, value in table.items() if value}
     return tomli_w.dumps(given | settings | paths).encode()
+
+
+def require_replaceable(file: Path) -> None:
+    """Refuse to save over what a command cannot write again, such as checks and comments."""
+    if not file.exists():
+        return
+    with suppress(InputError):
+        table = _read(file)
+        as_saved = tomli_w.dumps(table).encode() == file.read_bytes()
+        if as_saved and "data" in table and "checks" not in table:
+            return
+    raise InputError(f"Saving the job would lose what is written in {file}. Choose another name.")
 
 
 def _read(file: Path) -> dict[str, Any]:

@@ -1,12 +1,14 @@
 """`build`, `audit` and `demo`, as a user types them."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+from anova_report.analyse.audit.result import _NEVER_USED
 from anova_report.run.arguments import options_of, parse
 from anova_report.run.console import harmless
 
@@ -145,3 +147,24 @@ def test_json_alone_loads_nothing_that_draws(sales):
     assert status == 0
     assert "numpy" in modules
     assert not modules & {"matplotlib", "jinja2", "weasyprint"}
+
+
+def test_the_help_of_audit_leaves_out_just_the_options_that_it_refuses(capsys):
+    def offered(name):
+        with pytest.raises(SystemExit):
+            parse([name, "--help"])
+        return set(re.findall(r"^  --([\w-]+)", capsys.readouterr().out, re.MULTILINE))
+
+    assert offered("build") - offered("audit") == {name.replace("_", "-") for name in _NEVER_USED}
+
+
+@pytest.mark.parametrize("edit", ["# For the board\n", "\n[checks]\nmin_rows = 5\n", "not TOML"])
+def test_a_saved_job_is_replaced_until_someone_edits_it(command, sales, edit):
+    save = (*BUILD, "-o", "a.json", "--label", "units=sales", "--save-job", "job.toml")
+    assert command(*save).status == command(*save, "--title", "Zürich").status == 0
+    edited = Path("job.toml").read_bytes() + edit.encode()
+    assert "Zürich".encode() in edited
+    Path("job.toml").write_bytes(edited)
+    ended = command(*save)
+    assert (ended.status, Path("job.toml").read_bytes()) == (2, edited)
+    assert "would lose what is written in job.toml" in ended.err
