@@ -92,12 +92,13 @@ def index(entries: Sequence[Entry], by: str, subtitle: str, options: Options) ->
         *page.problems(),
     )
     rows = sum(each.rows for each in page.fitted.values())
+    period = [("Period", options.period)] if options.period else []
     return Document(
         title=options.title or f"Reports by {label}",
         subtitle=subtitle,
         author=options.author,
         created=now(),
-        facts=(("Reports", f"{len(page.fitted):,}"), ("Rows used", f"{rows:,}")),
+        facts=(("Reports", f"{len(page.fitted):,}"), ("Rows used", f"{rows:,}"), *period),
         sections=(Section("findings", "The groups side by side", "How do they compare?", blocks),),
         results={"format": 1, "by": by, "groups": [_record(entry) for entry in entries]},
     )
@@ -151,7 +152,7 @@ class _Page:
         )
         means = Scale.of(each.mean for each in self.fitted.values())
         rows = tuple(self._row(entry, means) for entry in entries)
-        return Table("groups", f"Each {self.label} and its report", heads, rows, (note,))
+        return Table("groups", f"Each {self.label} and its report.", heads, rows, (note,))
 
     def problems(self) -> Iterator[Table]:
         rows = tuple(
@@ -161,7 +162,7 @@ class _Page:
         )
         if rows:
             heads = (Head(capital(self.label), numeric=False), Head("Problem", numeric=False))
-            yield Table("problems", "Groups that need attention", heads, rows)
+            yield Table("problems", "Groups that need attention.", heads, rows)
 
     def _fit_heads(self) -> list[Head]:
         response = next(iter(self.fitted.values())).response

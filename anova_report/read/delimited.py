@@ -272,7 +272,7 @@ def _refusing_damage(name: str) -> Iterator[None]:
     except UnicodeError as error:
         raise InputError(
             f"{name} holds bytes that do not fit its encoding ({error}). It may be truncated; "
-            "otherwise name the encoding, such as --encoding cp1252."
+            "otherwise name the encoding, such as --encoding cp1252, gbk or shift_jis."
         ) from error
     except OSError as error:
         raise unreadable(name, "text", error) from error

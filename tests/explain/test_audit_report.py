@@ -133,3 +133,8 @@ def test_awkward_predictions_render_in_every_format(tmp_path):
     assert "&lt;same&gt;" in page
     assert "The first 6 of 8 are shown." in re.sub("<[^>]*>", "", page)
     assert not re.search(r"\b(nan|inf|None)\b", str(report))
+
+
+def test_every_caption_ends_with_a_full_stop():
+    report = Report(audit(EXAMPLE, "y ~ x1 + x2"))
+    assert {block.caption[-1] for block in blocks(report, Table | Figure)} == {"."}

@@ -74,3 +74,10 @@ def test_a_report_names_its_group_once_in_its_title(title, shown):
     options = OPTIONS.updated({"title": title})
     document = naming_group(index(ENTRIES, "site", "", options), "site", "n", options)
     assert (document.title, document.facts[0]) == (shown, ("Shop", "North"))
+
+
+def test_the_index_names_its_period_and_ends_its_captions():
+    page = index(ENTRIES, "site", "y ~ a + b", OPTIONS.updated({"period": "2026-11"}))
+    assert page.facts == (("Reports", "3"), ("Rows used", "3,600"), ("Period", "2026-11"))
+    captions = [table.caption for table in page.sections[0].blocks[-2:]]
+    assert captions == ["Each shop and its report.", "Groups that need attention."]

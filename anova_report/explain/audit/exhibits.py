@@ -39,7 +39,7 @@ def sums_table(wording: Wording) -> Table:
         "−2Σe(p − mean p). The identity holds when the gap is within 10⁻⁹ of SST."
         + (" Sums and means are weighted, and n is the total weight." if weighted else "")
     )
-    return _table(wording, "audit", "The identity, sum by sum", heads, values, note)
+    return _table(wording, "audit", "The identity, sum by sum.", heads, values, note)
 
 
 def rivals_table(wording: Wording) -> Table:
@@ -56,7 +56,7 @@ def rivals_table(wording: Wording) -> Table:
         "The typical miss is the root mean square error. SSR/SST rewards predictions for "
         "straying from the mean. The squared correlation forgives any bias and any wrong scale."
     )
-    return _table(wording, "r-squared", "Three rival values of R²", heads, values, note)
+    return _table(wording, "r-squared", "Three rival values of R².", heads, values, note)
 
 
 def calibration_table(wording: Wording) -> Table:
@@ -84,7 +84,7 @@ def calibration_table(wording: Wording) -> Table:
         + _ERRORS.get(kind, f"Intervals use {kind.upper()} standard errors.")
         + (" They take the predictions as given." if wording.record.formula else "")
     )
-    caption = "The shift and rescaling that would restore the identity"
+    caption = "The shift and rescaling that would restore the identity."
     return _table(wording, "calibration", caption, heads, values, note)
 
 
