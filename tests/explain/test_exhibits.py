@@ -66,7 +66,8 @@ def test_the_waterfall_of_many_terms_reaches_its_total():
 
 def test_a_change_in_slope_is_approximate_just_where_its_printed_parts_miss_it():
     pattern = (
-        r"adjusting, y is (\S+) higher for [^()]*\([^()]*\)\. [^()]* it is (\S+) higher \([^()]*\)\. "
+        r"adjusting, y is (\S+) higher for [^()]*\([^()]*\)\. "
+        r"[^()]* it is (\S+) higher \([^()]*\)\. "
         r"The change of (about )?(\S+) is made up of (.*?)\.\s"
     )
     text = "\n".join(prose(correlated(seed, 5)) for seed in range(4))
