@@ -158,5 +158,6 @@ def _request(formula: Formula, options: Options, by: str | None) -> Request:
     factors = [name for name in (*factors, options.cluster) if name and name not in either]
     roles = dict.fromkeys(either, "either") | dict.fromkeys(factors, "factors")
     roles |= dict.fromkeys(numbers, "numbers") | dict.fromkeys(filter(None, [by]), "factors")
-    kinds = ("numbers", "factors", "either")
-    return Request(*(tuple(name for name in roles if roles[name] == kind) for kind in kinds))
+    kinds = {kind: tuple(n for n in roles if roles[n] == kind) for kind in set(roles.values())}
+    # Each group of a run with `by` may have few levels, however many there are in all.
+    return Request(**kinds, predictors=() if by else formula.columns)

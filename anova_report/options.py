@@ -24,6 +24,7 @@ SECTIONS = (
     "geometry",
     "appendix",
 )
+NOT_FOR_AUDITS = ("focus", "block", "bootstrap", "mean_weights", "section", "compare")
 
 
 def _option(

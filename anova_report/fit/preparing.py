@@ -13,9 +13,9 @@ from anova_report.fit.folding import fold
 from anova_report.fit.learning import Learner
 from anova_report.fit.levels import coded_cells, ordered_levels, reference_levels
 from anova_report.fit.models import Models
-from anova_report.fit.survey import MAX_COLUMNS, Survey, Surveyor, Tally
+from anova_report.fit.survey import Survey, Surveyor, Tally
 from anova_report.options import Options
-from anova_report.read.source import Source
+from anova_report.read.source import MAX_COLUMNS, Source
 
 
 def prepare(source: Source, formula: Formula, options: Options, driver: Driver) -> Models:
@@ -94,10 +94,10 @@ def _require_rows(source: Source, survey: Survey) -> None:
     if survey.excluded:
         causes.insert(0, f"--where leaves out {survey.excluded:,}")
     detail = f" Of {survey.read:,} rows read, {'; '.join(causes)}." if causes else ""
-    found = "only one usable row" if survey.used else "no usable rows"
+    found = "is only one usable row" if survey.used else "are no usable rows"
     raise InputError(
-        f"{source.name} has {found}.{detail} A model needs at least two rows "
-        "with a value in every column that it uses."
+        f"There {found} to fit from {source.name}.{detail} A model needs at least two "
+        "rows with a value in every column that it uses."
     )
 
 

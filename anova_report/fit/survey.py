@@ -12,11 +12,9 @@ from anova_report.design.expressions import Expression, column
 from anova_report.design.formula import Part
 from anova_report.design.layout import Factors
 from anova_report.design.rows import Rows, Screened, Selection
-from anova_report.errors import InputError
 from anova_report.fit.summary import Summary, summarise
-from anova_report.read.source import Partition
+from anova_report.read.source import MAX_COLUMNS, Partition, too_many_levels
 
-MAX_COLUMNS = 2_000
 _MAX_GROUPING_CELLS = 4_096
 
 # Rows and total weight, by combination of levels.
@@ -162,10 +160,5 @@ class Surveyor:
 
     def _fits(self, factors: Factors, cells: int) -> bool:
         if factors in self.needed and cells > MAX_COLUMNS:
-            names = " by ".join(f'"{name}"' for name in factors)
-            raise InputError(
-                f"{names} has more than {MAX_COLUMNS:,} levels, and a model may have at most "
-                f"{MAX_COLUMNS:,} columns. If it is an ID, take it out of the formula "
-                "(--cluster allows for rows that belong together); otherwise merge its levels."
-            )
+            raise too_many_levels(*factors)
         return cells <= _MAX_GROUPING_CELLS

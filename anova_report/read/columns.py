@@ -12,7 +12,7 @@ from anova_report.errors import InputError
 from anova_report.read import dates
 from anova_report.read.names import folded
 from anova_report.read.numbers import MISSING_WORDS, among, look_like_numbers
-from anova_report.read.source import Codes, Column
+from anova_report.read.source import MAX_COLUMNS, Codes, Column, too_many_levels
 from anova_report.read.table import Array, Mask, is_text, matches
 from anova_report.read.values import (
     Converter,
@@ -25,6 +25,8 @@ from anova_report.read.values import (
 
 # Up to this many different values, text such as "10 mg" is plausibly a set of groups.
 _FEW_LEVELS = 20
+# Levels may yet be lost with incomplete rows, so only a count far past the limit stops the reading.
+_HOPELESS_LEVELS = 100 * MAX_COLUMNS
 _MEASUREMENT = (
     r"^[<>≤≥~]? ?[-−]?\d[\d.,]*(?:\s?[%°]\pL?|\s\pL\S{0,9}|[kcm]?[gml]|[.,]\d+\pL{1,4}|:\d\d.*)$"
     r"|^[<>≤≥~] ?\d"
@@ -40,6 +42,7 @@ class ColumnReader:
     wanted: Literal["number", "factor", "either"]
     kind: Kind | None = None
     first_lines: dict[str, int] = field(default_factory=dict)
+    is_predictor: bool = False
 
     def settle(self, array: Array) -> Kind | None:
         """The kind of the column, decided by these cells if it is still open."""
@@ -71,6 +74,8 @@ class ColumnReader:
             for level, line in zip(codes.levels, first.tolist(), strict=False):
                 if line >= 0:
                     self.first_lines.setdefault(level, line)
+        if self.is_predictor and len(self.first_lines) > _HOPELESS_LEVELS:
+            raise too_many_levels(self.converter.variable.name)
         return codes, declared
 
     def stray(self, value: str, line: int) -> InputError:

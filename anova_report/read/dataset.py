@@ -141,6 +141,8 @@ class TableDataset:
             *((name, self._reader(name, "either")) for name in dict.fromkeys(either)),
             *((name, self._reader(name, "number")) for name in dict.fromkeys(request.numbers)),
         ]
+        for name, reader in readers:
+            reader.is_predictor = name in request.predictors
         if not (self._options.where or "").strip():
             return _Plan(tuple(readers), None, {})
         condition = parse_condition(self._options.where or "", self._options.period)

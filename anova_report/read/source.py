@@ -7,6 +7,19 @@ from typing import Literal, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from anova_report.errors import InputError
+
+MAX_COLUMNS = 2_000
+
+
+def too_many_levels(*factors: str) -> InputError:
+    names = " by ".join(f'"{name}"' for name in factors)
+    return InputError(
+        f"{names} has more than {MAX_COLUMNS:,} levels, and a model may have at most "
+        f"{MAX_COLUMNS:,} columns. If it is an ID, take it out of the formula "
+        "(--cluster allows for rows that belong together); otherwise merge its levels."
+    )
+
 
 @dataclass(frozen=True)
 class Codes:
@@ -78,11 +91,15 @@ class Source:
 
 @dataclass(frozen=True)
 class Request:
-    """The columns to read: those that must be numbers, must be factors, or go by their content."""
+    """The columns to read: those that must be numbers, must be factors, or go by their content.
+
+    Reading stops early if one of the `predictors` has hopelessly many levels.
+    """
 
     numbers: tuple[str, ...] = ()
     factors: tuple[str, ...] = ()
     either: tuple[str, ...] = ()
+    predictors: tuple[str, ...] = ()
 
 
 class Dataset(Protocol):

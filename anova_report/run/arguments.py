@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 from anova_report import __version__
 from anova_report.errors import InputError, suggestion
-from anova_report.options import Options, flag
+from anova_report.options import NOT_FOR_AUDITS, Options, flag
 
 _DESCRIPTION = """\
 Turn a data file and a formula into a report on nested least-squares models:
@@ -39,8 +39,6 @@ To make a job file, add --save-job FILE to a build or audit command.""",
 }
 
 _LOG_FORMATS = ("text", "json")
-# An audit refuses these with a reason, so it parses them but does not offer them.
-_NOT_FOR_AUDITS = ("focus", "block", "bootstrap", "mean_weights", "section", "compare")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -160,7 +158,7 @@ def _add_report_arguments(parser: _Parser, *, auditing: bool) -> None:
     output.add_argument("--save-job", metavar="JOB.toml", help="also save this command as a job")
     _add_log_format(output)
     for title in ("audit", "data", "model", "report")[0 if auditing else 1 :]:
-        _add_options(parser.add_argument_group(title), title, _NOT_FOR_AUDITS * auditing)
+        _add_options(parser.add_argument_group(title), title, NOT_FOR_AUDITS * auditing)
 
 
 def _add_options(group: argparse._ArgumentGroup, title: str, hidden: Sequence[str]) -> None:

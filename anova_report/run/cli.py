@@ -26,6 +26,8 @@ def start() -> int:
     # Imports make many objects and no garbage, and looking for some takes a fifth of their time.
     gc.set_threshold(200_000)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Arrow's allocator would reserve a gigabyte at once, which counts against `ulimit -v`.
+    os.environ.setdefault("MIMALLOC_ARENA_RESERVE", "128MiB")
     status = main()
     gc.freeze()
     return status

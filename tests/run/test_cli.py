@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from anova_report.analyse.audit.result import _NEVER_USED
+from anova_report.options import NOT_FOR_AUDITS
 from anova_report.run.arguments import options_of, parse
 from anova_report.run.console import harmless
 
@@ -155,7 +155,9 @@ def test_the_help_of_audit_leaves_out_just_the_options_that_it_refuses(capsys):
             parse([name, "--help"])
         return set(re.findall(r"^  --([\w-]+)", capsys.readouterr().out, re.MULTILINE))
 
-    assert offered("build") - offered("audit") == {name.replace("_", "-") for name in _NEVER_USED}
+    assert offered("build") - offered("audit") == {
+        name.replace("_", "-") for name in NOT_FOR_AUDITS
+    }
 
 
 @pytest.mark.parametrize("edit", ["# For the board\n", "\n[checks]\nmin_rows = 5\n", "not TOML"])

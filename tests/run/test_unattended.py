@@ -132,3 +132,20 @@ def test_the_manuals_cron_line_reports_on_yesterdays_month(job):
     ended = subprocess.run(["/bin/sh", "-c", line], env={}, capture_output=True, check=True)
     assert ended.stdout + ended.stderr == b""
     assert Path("2026-12.json").exists()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems do not enforce this limit")
+@pytest.mark.parametrize(("formula", "status"), [("y ~ x + id", 2), ("y ~ x + team", 0)])
+def test_two_gigabytes_are_enough_to_report_or_to_refuse(tmp_path, formula, status):
+    rows = "".join(f"{i % 97},{i % 89},p{i},t{i % 50}\n" for i in range(400_000))
+    # The last line is ragged for the run that must stop long before it.
+    (tmp_path / "people.csv").write_text("y,x,id,team\n" + rows + "1,2\n" * bool(status))
+    program = Path(sys.executable).with_name("anova-report")
+    capped = ["sh", "-c", 'ulimit -v 2000000; exec "$@"', "sh", program]
+    words = ["build", "people.csv", formula, "-o", "people.html"]
+    # Each thread reserves address space, so the test keeps to two cores.
+    two = sorted(os.sched_getaffinity(0))[:2]
+    pinned = ["taskset", "--cpu-list", ",".join(map(str, two))]
+    run = subprocess.run([*pinned, *capped, *words], cwd=tmp_path, capture_output=True, text=True)
+    assert run.returncode == status, run.stderr
+    assert ('"id" has more than 2,000 levels' in run.stderr) == bool(status)

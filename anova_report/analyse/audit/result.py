@@ -27,10 +27,9 @@ from anova_report.analyse.results import FORMAT, Origin
 from anova_report.errors import InputError
 from anova_report.fit.driver import Driver
 from anova_report.fit.models import Models
-from anova_report.options import Options, flag
+from anova_report.options import NOT_FOR_AUDITS, Options, flag
 from anova_report.read.source import Source
 
-_NEVER_USED = ("focus", "block", "bootstrap", "mean_weights", "section", "compare")
 _NEEDS_FORMULA = ("factor", "reference", "levels")
 # Codes and their like matter for a slope on a predictor, which an audit does not report.
 _MISTAKES = ("missing code", "many dropped", "dropped differ")
@@ -87,7 +86,7 @@ class Audit:
 def refuse_unused(options: Options) -> None:
     """An option that would change nothing is a misunderstanding, and must not pass unseen."""
     for name in options.settings():
-        if name in _NEVER_USED:
+        if name in NOT_FOR_AUDITS:
             raise InputError(f"An audit has no use for {flag(name)}. Leave it out.")
         if name in _NEEDS_FORMULA and options.predicted:
             raise InputError(f"An audit of given predictions has no use for {flag(name)}.")
