@@ -51,7 +51,15 @@ def test_the_command_gives_the_same_tables(name, tmp_path):
     assert str(tmp_path) not in str(code)
 
 
-@pytest.mark.skipif(not shutil.which("Rscript") and not os.environ.get("CI"), reason="needs R")
+@pytest.fixture(scope="module")
+def r_installed():
+    probe = ["Rscript", "-e", "library(car); library(sandwich)"]
+    if not shutil.which("Rscript") or subprocess.run(probe, capture_output=True).returncode:
+        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        stop("needs R with car and sandwich")
+
+
+@pytest.mark.usefixtures("r_installed")
 @pytest.mark.parametrize("name", STUDIES)
 def test_the_r_snippet_gives_the_same_sums(name, tmp_path):
     results, code = study(name, tmp_path)
