@@ -23,9 +23,9 @@ from anova_report.fit.driver import Driver
 from anova_report.fit.preparing import prepare, prepare_as, roles_of
 from anova_report.fit.same_fit import require_same_fit
 from anova_report.options import NOT_FOR_OUTCOMES, Options, flag
-from anova_report.read.buckets import Download, bucket_of
 from anova_report.read.counts import expanded
-from anova_report.read.digests import watching
+from anova_report.read.keeping.buckets import Download, bucket_of
+from anova_report.read.keeping.digests import watching
 from anova_report.read.opening import open_data
 from anova_report.read.source import Dataset, Request, Source
 

@@ -14,7 +14,7 @@ from anova_report.errors import InputError
 from anova_report.explain.compose import compose
 from anova_report.explain.document import Document
 from anova_report.options import NOT_FOR_OUTCOMES, Options
-from anova_report.read.buckets import place
+from anova_report.read.keeping.buckets import place
 from anova_report.render import formats
 from anova_report.render.saving import Files, write_together
 

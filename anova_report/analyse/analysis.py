@@ -17,7 +17,7 @@ from anova_report.analyse.trend.judgement import Trend, trend
 from anova_report.analyse.trend.past import read_past
 from anova_report.fit.models import Models
 from anova_report.options import Options
-from anova_report.read import buckets
+from anova_report.read.keeping import buckets
 from anova_report.read.source import Source
 
 

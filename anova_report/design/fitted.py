@@ -7,7 +7,7 @@ import numpy as np
 
 from anova_report.design.rows import number_text
 from anova_report.errors import InputError
-from anova_report.read.groups import natural_order
+from anova_report.read.subsets.groups import natural_order
 
 _WEIGHTS, _CLUSTER = "(weights)", "(cluster)"
 _UNBRACKETED = r"""(?:"[^"]*"|'[^']*'|[^()"'])"""

@@ -11,7 +11,7 @@ from anova_report.explain import numbers
 from anova_report.explain.notation import Number
 from anova_report.explain.sentences import Sentences
 from anova_report.options import Options
-from anova_report.read.stacking import ROW
+from anova_report.read.tidying.stacking import ROW
 
 Named = TypeVar("Named")
 

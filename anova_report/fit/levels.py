@@ -9,8 +9,8 @@ from anova_report.design.layout import Cells, Roles
 from anova_report.errors import InputError, suggestion
 from anova_report.fit.survey import Survey, Tally
 from anova_report.options import Options
-from anova_report.read.groups import natural_order
 from anova_report.read.source import Source
+from anova_report.read.subsets.groups import natural_order
 
 
 def ordered_levels(

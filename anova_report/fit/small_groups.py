@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from anova_report.design.rows import Flags, Screened, Selection, number_text
 from anova_report.errors import InputError, TooFewRowsError
 from anova_report.fit.driver import Driver
-from anova_report.read.groups import take
 from anova_report.read.source import Batch, Partition, Source
+from anova_report.read.subsets.groups import take
 
 SMALL_GROUP = 5
 # What the reader notes of a whole column. Any other note may come from a single cell.

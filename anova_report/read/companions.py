@@ -4,7 +4,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from anova_report.read.bystanders import Bystanders, Cursor, usable
-from anova_report.read.numbers import MISSING_WORDS, among
+from anova_report.read.cells.numbers import MISSING_WORDS, among
 from anova_report.read.table import Array, Lines
 
 # Only what a number keeps whole: not the zeros of 007, nor more digits than a spreadsheet holds.

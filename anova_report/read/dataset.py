@@ -11,19 +11,19 @@ import numpy as np
 from anova_report.errors import InputError
 from anova_report.options import Options
 from anova_report.read.bystanders import watched
-from anova_report.read.columns import ColumnReader
-from anova_report.read.condition import Condition, parse_condition
-from anova_report.read.digests import digest_of_rows
+from anova_report.read.cells.columns import ColumnReader
+from anova_report.read.cells.numbers import number_in
+from anova_report.read.cells.values import Converter, plain, rename
+from anova_report.read.cells.written import BELOW_LIMIT, WrittenNumbers
+from anova_report.read.keeping.digests import digest_of_rows
+from anova_report.read.keeping.storage import Store, remembered
 from anova_report.read.names import candidates, position_of, usable_names, values_by_column
 from anova_report.read.notes import NoteKind, ReadingNote
-from anova_report.read.numbers import number_in
-from anova_report.read.selection import comparisons, selected
 from anova_report.read.source import Batch, Codes, Partition, Request, Source
-from anova_report.read.stacking import stacked
-from anova_report.read.storage import Store, remembered
+from anova_report.read.subsets.condition import Condition, parse_condition
+from anova_report.read.subsets.selection import comparisons, selected
 from anova_report.read.table import BATCH_ROWS, Chunk, Chunks, Mask, RawTable, is_text, matches
-from anova_report.read.values import Converter, plain, rename
-from anova_report.read.written import BELOW_LIMIT, WrittenNumbers
+from anova_report.read.tidying.stacking import stacked
 
 Setting = TypeVar("Setting")
 Renamings = Mapping[str, Mapping[str, str | None]]

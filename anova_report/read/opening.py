@@ -8,9 +8,9 @@ from pathlib import Path
 
 from anova_report.errors import InputError, suggestion
 from anova_report.options import Options
-from anova_report.read import frames, statistics_files
-from anova_report.read.databases import describe_url, is_url, open_query
 from anova_report.read.dataset import TableDataset
+from anova_report.read.formats import frames, statistics_files
+from anova_report.read.formats.databases import describe_url, is_url, open_query
 from anova_report.read.source import Dataset
 from anova_report.read.table import RawTable
 
@@ -30,7 +30,7 @@ def open_data(data: object, options: Options) -> Dataset:
     if options.query:
         raise InputError("--query needs a database URL as the data, such as sqlite:///sales.db.")
     if path.suffix.lower() in _WORKBOOKS and path.is_file():
-        from anova_report.read.workbooks import Workbook
+        from anova_report.read.formats.workbooks import Workbook
 
         return Workbook(path, options)
     try:
@@ -65,8 +65,8 @@ def _open_path(path: Path, options: Options) -> RawTable:
 
 
 def _open_text(path: Path, options: Options) -> RawTable:
-    from anova_report.read.delimited import open_delimited
-    from anova_report.read.text_files import Copy
+    from anova_report.read.formats.delimited import open_delimited
+    from anova_report.read.formats.text_files import Copy
 
     if str(path) == "-":
         return open_delimited(Copy(sys.stdin.buffer), describe(path), options)
@@ -77,7 +77,7 @@ def _open_text(path: Path, options: Options) -> RawTable:
 
 
 def _open_parquet(path: Path, encoding: str | None) -> RawTable:
-    from anova_report.read.parquet import files_in, open_parquet
+    from anova_report.read.formats.parquet import files_in, open_parquet
 
     if path.is_file():
         return open_parquet([path], path.parent, path.name, encoding)

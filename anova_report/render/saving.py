@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from anova_report.errors import AnovaReportError, InputError
-from anova_report.read import buckets
+from anova_report.read.keeping import buckets
 
 _STAGE = ".anova-report.part"
 

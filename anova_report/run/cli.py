@@ -98,7 +98,7 @@ def _build(arguments: Namespace, console: Console) -> Status:
 
 def _columns(arguments: Namespace, console: Console) -> Status:
     from anova_report.explain.column_list import column_list
-    from anova_report.read.buckets import Download, bucket_of
+    from anova_report.read.keeping.buckets import Download, bucket_of
     from anova_report.read.listing import list_columns
     from anova_report.read.opening import describe, open_data
     from anova_report.render.formats import terminal

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from anova_report.errors import InputError
-from anova_report.read import buckets
+from anova_report.read.keeping import buckets
 from anova_report.render.saving import require_writable
 from anova_report.run import location
 from anova_report.run.job import Job

@@ -13,9 +13,9 @@ from anova_report.analyse.results import Results
 from anova_report.errors import InputError
 from anova_report.explain.groups import Entry, index
 from anova_report.fit.driver import Driver
-from anova_report.read import buckets
-from anova_report.read.groups import MISSING_GROUP, split
+from anova_report.read.keeping import buckets
 from anova_report.read.source import Source
+from anova_report.read.subsets.groups import MISSING_GROUP, split
 from anova_report.render import formats
 from anova_report.run import outdated, placeholders, workers
 from anova_report.run.console import Console

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from anova_report.errors import InputError, suggestion
 from anova_report.options import Options
-from anova_report.read import buckets
+from anova_report.read.keeping import buckets
 from anova_report.run import location, placeholders
 from anova_report.run.checks import Checks
 from anova_report.run.delivery.settings import Mail, Webhook

@@ -11,7 +11,7 @@ import tomli_w
 
 from anova_report.errors import InputError, suggestion
 from anova_report.options import Options, coerce
-from anova_report.read.buckets import bucket_of
+from anova_report.read.keeping.buckets import bucket_of
 from anova_report.run import location
 from anova_report.run.checks import Checks
 from anova_report.run.delivery.settings import Mail, Webhook

@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from anova_report.errors import InputError
-from anova_report.read.buckets import bucket_of
+from anova_report.read.keeping.buckets import bucket_of
 from anova_report.render.formats import SUFFIXES
 
 PASSWORD_VARIABLE = "${ANOVA_REPORT_PASSWORD}"

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
 
-from anova_report.read import buckets
+from anova_report.read.keeping import buckets
 from anova_report.run import placeholders
 from anova_report.run.job import Job
 

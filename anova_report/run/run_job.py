@@ -16,7 +16,7 @@ from anova_report.run.outcome import Outcome, Status, exit_status
 from anova_report.run.signals import write_undisturbed
 
 if TYPE_CHECKING:
-    from anova_report.read.shelf import Shelf
+    from anova_report.read.keeping.shelf import Shelf
     from anova_report.run.one_report import Made, Order
 
 # The imports inside functions are the slow ones, which a job that is refused never reaches.
@@ -40,7 +40,7 @@ def _each_period(
     """A period that fails does not stop the later ones."""
     if len(jobs := job.by_period()) == 1:
         return work(jobs[0], console, None)
-    from anova_report.read.shelf import Shelf
+    from anova_report.read.keeping.shelf import Shelf
 
     shelf, statuses = Shelf(), set()
     for each in jobs:

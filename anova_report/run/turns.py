@@ -4,7 +4,7 @@ from contextlib import AbstractContextManager
 from hashlib import sha256
 from pathlib import Path
 
-from anova_report.read.buckets import bucket_of
+from anova_report.read.keeping.buckets import bucket_of
 from anova_report.render.saving import locked
 from anova_report.run.scratch import shared_folder
 

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from anova_report.api import analyze, plan
 from anova_report.design import layout
 from anova_report.options import Options
+from anova_report.read.keeping.storage import HeldPartition
 from anova_report.read.source import Batch, Codes
-from anova_report.read.storage import HeldPartition
 from tests.reference.study import close, column, lamotte, residual_sum, study
 
 seeded = settings(max_examples=25, derandomize=True, deadline=None, database=None)

@@ -1,6 +1,6 @@
 import pytest
 
-from anova_report.read import delimited, text_files
+from anova_report.read.formats import delimited, text_files
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from scipy import stats
 from statsmodels.stats.oneway import anova_generic
 
 from anova_report import analyze
-from anova_report.read import delimited
+from anova_report.read.formats import delimited
 from anova_report.run import outdated, placeholders
 from tests.explain.cases import plain
 from tests.run.delivery.servers import HOST, MailServer

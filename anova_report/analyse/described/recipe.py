@@ -10,11 +10,17 @@ from anova_report.design.formula import resolve
 from anova_report.design.layout import Layout
 from anova_report.fit.models import Models
 from anova_report.options import Options
-from anova_report.read.condition import ColumnTest, Combination, Condition, Value, parse_condition
-from anova_report.read.numbers import number_in
-from anova_report.read.selection import comparisons
+from anova_report.read.cells.numbers import number_in
+from anova_report.read.formats.statistics_files import FORMATS as LABELLED_FORMATS
 from anova_report.read.source import Dialect, Source
-from anova_report.read.statistics_files import FORMATS as LABELLED_FORMATS
+from anova_report.read.subsets.condition import (
+    ColumnTest,
+    Combination,
+    Condition,
+    Value,
+    parse_condition,
+)
+from anova_report.read.subsets.selection import comparisons
 
 # Another program is told of these, or is not affected by them.
 _HARMLESS_NOTES = ("hidden rows", "measured groups", "unlabelled groups")

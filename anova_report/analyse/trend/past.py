@@ -11,7 +11,7 @@ from anova_report.analyse.change.earlier import read_run
 from anova_report.analyse.estimates.effects import Effects
 from anova_report.errors import InputError
 from anova_report.options import Options
-from anova_report.read import buckets
+from anova_report.read.keeping import buckets
 
 MOST_PERIODS = 24
 _DIGITS = re.compile(r"[0-9]+")

@@ -10,7 +10,7 @@ from anova_report.design.expressions import Expression
 from anova_report.design.formula import RandomTerm
 from anova_report.explain.document import Code, Paragraph
 from anova_report.explain.sentences import MacroFile, Sentences
-from anova_report.read.condition import ColumnTest, Condition, Value
+from anova_report.read.subsets.condition import ColumnTest, Condition, Value
 
 _RESERVED = re.compile(
     r"if|else|repeat|while|function|for|in|next|break|TRUE|FALSE|NULL|Inf|NaN|NA|NA_\w+_"

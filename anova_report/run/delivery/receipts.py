@@ -6,7 +6,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from anova_report.errors import AnovaReportError
-from anova_report.read.buckets import content_of
+from anova_report.read.keeping.buckets import content_of
 from anova_report.render.saving import require_writable
 from anova_report.run.delivery.notices import Notice
 from anova_report.run.delivery.settings import Urgency

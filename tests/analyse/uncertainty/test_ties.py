@@ -15,7 +15,7 @@ from anova_report import analyze
 from anova_report.analyse.uncertainty import remedy
 from anova_report.api import plan
 from anova_report.options import Options
-from anova_report.read.groups import split
+from anova_report.read.subsets.groups import split
 from tests.analyse.uncertainty.studies import drift, errors, finding, month, plain, table, trial
 
 BABIES = Path(__file__).parents[3] / "examples/birthweight/babies.csv"

@@ -24,11 +24,8 @@ import pyarrow.csv
 
 from anova_report.errors import InputError
 from anova_report.options import Options
-from anova_report.read.footnotes import is_note, without_footnotes
-from anova_report.read.layout import HEAD_ROWS, TableLayout, chunks_of, find_habits, find_layout
-from anova_report.read.rows import Row, is_blank
+from anova_report.read.formats.text_files import Copy, TextFile, open_text, separator_of
 from anova_report.read.source import Dialect
-from anova_report.read.summaries import WithoutSummaries
 from anova_report.read.table import (
     Chunk,
     Habits,
@@ -38,7 +35,16 @@ from anova_report.read.table import (
     to_mask,
     unreadable,
 )
-from anova_report.read.text_files import Copy, TextFile, open_text, separator_of
+from anova_report.read.tidying.footnotes import is_note, without_footnotes
+from anova_report.read.tidying.layout import (
+    HEAD_ROWS,
+    TableLayout,
+    chunks_of,
+    find_habits,
+    find_layout,
+)
+from anova_report.read.tidying.rows import Row, is_blank
+from anova_report.read.tidying.summaries import WithoutSummaries
 
 BLOCK_BYTES = 2**21  # Arrow reads dozens of blocks ahead, so this bounds the memory.
 _END = "\x00end"  # A last line that only a quote left open can swallow.

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from anova_report.errors import InputError
+from anova_report.read.cells.values import level_names
 from anova_report.read.table import (
     BATCH_ROWS,
     Array,
@@ -17,7 +18,6 @@ from anova_report.read.table import (
     numbered_chunks,
     to_arrow,
 )
-from anova_report.read.values import level_names
 
 NAME = "the table"
 

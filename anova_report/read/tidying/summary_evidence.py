@@ -11,9 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from anova_report.read import numbers
-from anova_report.read.summary_labels import STATISTICS, SummaryLabel
+from anova_report.read.cells import numbers
 from anova_report.read.table import Array, Floats, Mask, to_mask
+from anova_report.read.tidying.summary_labels import STATISTICS, SummaryLabel
 
 Indices = NDArray[np.intp]
 

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from anova_report.read import storage
-from anova_report.read.groups import split
+from anova_report.read.keeping import storage
 from anova_report.read.source import Request
+from anova_report.read.subsets.groups import split
 from tests.read.reading import lines_of, source_of, values_of
 
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from anova_report.errors import InputError
-from anova_report.read.stored_dates import conversion
+from anova_report.read.formats.stored_dates import conversion
 from anova_report.read.table import (
     BATCH_ROWS,
     Array,

@@ -4,8 +4,8 @@ import re
 
 import pyarrow as pa
 
-from anova_report.read.numbers import MISSING_WORDS, NEVER_LEVELS
-from anova_report.read.units import split_units
+from anova_report.read.cells.numbers import MISSING_WORDS, NEVER_LEVELS
+from anova_report.read.cells.units import split_units
 
 # Excel's errors, such as #REF! and #¡DIV/0!, a column too narrow to show, and LibreOffice's.
 SPREADSHEET_ERROR = re.compile(r"#[¡¿]?[A-ZÀ-ÝА-Я][A-ZÀ-ÝА-Я/0_.]+[!?]|#NV|#N/[BD]|#{4,}|Err:\d{3}")

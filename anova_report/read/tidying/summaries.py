@@ -17,9 +17,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from anova_report.options import Options
-from anova_report.read.summary_evidence import Match, Stretch, as_text
-from anova_report.read.summary_labels import SummaryLabel, labels_in
 from anova_report.read.table import Array, Chunk, Chunks, Mask
+from anova_report.read.tidying.summary_evidence import Match, Stretch, as_text
+from anova_report.read.tidying.summary_labels import SummaryLabel, labels_in
 
 _WATCHED_COLUMNS = 24
 _TRIAL_ROWS = 12

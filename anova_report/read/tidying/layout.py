@@ -11,11 +11,18 @@ import numpy as np
 import pyarrow as pa
 
 from anova_report.errors import InputError
-from anova_report.read.headers import Header, find_header
+from anova_report.read.cells.numbers import habits_of
 from anova_report.read.notes import ReadingNote, about_lines
-from anova_report.read.numbers import habits_of
-from anova_report.read.rows import Row, cell_at, has_numbers, is_blank, is_filled, number_columns
 from anova_report.read.table import Chunk, Habits, RawColumn, to_arrow
+from anova_report.read.tidying.headers import Header, find_header
+from anova_report.read.tidying.rows import (
+    Row,
+    cell_at,
+    has_numbers,
+    is_blank,
+    is_filled,
+    number_columns,
+)
 
 HEAD_ROWS = 1000
 _CHUNK_CELLS = 500_000

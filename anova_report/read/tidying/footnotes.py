@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from anova_report.read.layout import TableLayout
-from anova_report.read.rows import Row, is_filled, is_numeric
+from anova_report.read.tidying.layout import TableLayout
+from anova_report.read.tidying.rows import Row, is_filled, is_numeric
 
 _MOST_NOTES = 200
 _MARKER = re.compile(r"[*`†‡§¹²³©(\[]|# |(notes?|sources?|n\.?b)\b|[^\d:]+:(\s|$)", re.IGNORECASE)

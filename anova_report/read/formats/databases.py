@@ -12,7 +12,7 @@ import numpy as np
 
 from anova_report.errors import InputError
 from anova_report.options import Options
-from anova_report.read.queries import COLLATION, bound, by_value
+from anova_report.read.formats.queries import COLLATION, bound, by_value
 from anova_report.read.table import Chunk, RawColumn, RawTable, missing_extra, to_arrow
 
 _FETCH_ROWS = 32_768

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 import pyreadstat
 import pytest
 
-from anova_report.read import statistics_files
+from anova_report.read.formats import statistics_files
 from anova_report.read.source import Request
 from tests.read.reading import (
     CLEAN,

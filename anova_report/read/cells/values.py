@@ -18,8 +18,9 @@ from numpy.typing import NDArray
 
 from anova_report.errors import InputError
 from anova_report.options import Options
-from anova_report.read import dates, durations
-from anova_report.read.numbers import MISSING_WORDS, NEVER_LEVELS, among, number_in, trimmed
+from anova_report.read.cells import dates, durations
+from anova_report.read.cells.numbers import MISSING_WORDS, NEVER_LEVELS, among, number_in, trimmed
+from anova_report.read.cells.written import WrittenNumbers
 from anova_report.read.source import Codes, LevelNames
 from anova_report.read.table import (
     Array,
@@ -33,7 +34,6 @@ from anova_report.read.table import (
     to_floats,
     to_mask,
 )
-from anova_report.read.written import WrittenNumbers
 
 Kind: TypeAlias = Literal["number", "date", "factor"]
 

@@ -20,16 +20,16 @@ from python_calamine import (
 
 from anova_report.errors import InputError, suggestion
 from anova_report.options import Options
-from anova_report.read import sheet_xml
 from anova_report.read.dataset import TableDataset
-from anova_report.read.footnotes import without_footnotes
-from anova_report.read.layout import HEAD_ROWS, chunks_of, find_habits, find_layout
+from anova_report.read.formats import sheet_xml
 from anova_report.read.names import candidates, usable_names
-from anova_report.read.rows import Row, is_blank
 from anova_report.read.source import Request, Source
-from anova_report.read.stacking import stacked, stacked_names
-from anova_report.read.summaries import WithoutSummaries
 from anova_report.read.table import Chunk, Habits, RawTable, digest_of_file, unreadable
+from anova_report.read.tidying.footnotes import without_footnotes
+from anova_report.read.tidying.layout import HEAD_ROWS, chunks_of, find_habits, find_layout
+from anova_report.read.tidying.rows import Row, is_blank
+from anova_report.read.tidying.stacking import stacked, stacked_names
+from anova_report.read.tidying.summaries import WithoutSummaries
 
 _OF_XML = (".xlsx", ".xlsm")
 _WITH_MERGED_CELLS = (*_OF_XML, ".xls")  # The formats whose merges calamine reads.

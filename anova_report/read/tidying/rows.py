@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
-from anova_report.read.numbers import CURRENCY
+from anova_report.read.cells.numbers import CURRENCY
 
 Row: TypeAlias = tuple[int, Sequence[Any]]  # Its line and its cells.
 

@@ -14,8 +14,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from anova_report.errors import InputError
-from anova_report.read.digests import WatchedFile
-from anova_report.read.lake_tables import current_files
+from anova_report.read.cells.values import level_names
+from anova_report.read.formats.lake_tables import current_files
+from anova_report.read.keeping.digests import WatchedFile
 from anova_report.read.table import (
     BATCH_ROWS,
     Chunk,
@@ -24,7 +25,6 @@ from anova_report.read.table import (
     numbered_chunks,
     unreadable,
 )
-from anova_report.read.values import level_names
 
 _PIECE_ROWS = 2 * BATCH_ROWS
 

@@ -10,7 +10,7 @@ import tempfile
 import pytest
 
 from anova_report.options import Options
-from anova_report.read import delimited
+from anova_report.read.formats import delimited
 from anova_report.read.opening import open_data
 from anova_report.read.source import Request
 from tests.read.reading import CLEAN, VALUES, lines_of, read, refusal, source_of, values_of

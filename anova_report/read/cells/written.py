@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from anova_report.errors import InputError
 from anova_report.options import Options
-from anova_report.read import durations, numbers, units
+from anova_report.read.cells import durations, numbers, units
 from anova_report.read.names import folded
 from anova_report.read.notes import ReadingNote
 from anova_report.read.table import (

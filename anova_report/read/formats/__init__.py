@@ -1,0 +1,1 @@
+"""Each kind of file, query or frame, opened as a table of raw cells."""

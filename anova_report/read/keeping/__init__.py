@@ -1,0 +1,1 @@
+"""Keep the data the same from pass to pass: copies, parsed rows and fingerprints."""

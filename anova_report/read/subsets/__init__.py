@@ -1,0 +1,1 @@
+"""Some of the rows: those that `--where` selects, and the groups of `--by`."""

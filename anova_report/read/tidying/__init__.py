@@ -1,0 +1,1 @@
+"""Find the data among titles, header rows, totals and notes, and stack its columns."""
