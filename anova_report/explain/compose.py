@@ -8,30 +8,31 @@ from anova_report.analyse.analysis import Analysis
 from anova_report.analyse.audit.result import Audit
 from anova_report.analyse.outcomes import Outcomes
 from anova_report.analyse.records import without_rows
-from anova_report.explain import outcomes, provenance
-from anova_report.explain.audit import report as audit_report
-from anova_report.explain.change.findings import change_findings
-from anova_report.explain.change.section import change_section
 from anova_report.explain.document import Document, Paragraph, Section
-from anova_report.explain.own_text import empty_section, with_own_text
-from anova_report.explain.section_order import section_keys
+from anova_report.explain.other_documents import outcomes
+from anova_report.explain.other_documents.audit import report as audit_report
 from anova_report.explain.sections import (
     appendix,
     effects,
     geometry,
     mixed,
     models,
+    provenance,
     sample,
     side_by_side,
     sums,
     trust,
 )
+from anova_report.explain.sections.change.findings import change_findings
+from anova_report.explain.sections.change.section import change_section
 from anova_report.explain.sections.findings import page
 from anova_report.explain.sections.findings.slides import slides
 from anova_report.explain.sections.overlap.section import section as overlap_section
-from anova_report.explain.sentences import load_sentences
+from anova_report.explain.sections.trend import trend_findings, trend_section
 from anova_report.explain.story import Story
-from anova_report.explain.trend import trend_findings, trend_section
+from anova_report.explain.templating.own_text import empty_section, with_own_text
+from anova_report.explain.templating.section_order import section_keys
+from anova_report.explain.templating.sentences import load_sentences
 from anova_report.options import Options
 
 # The appendix has the whole formula.

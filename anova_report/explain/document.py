@@ -9,7 +9,7 @@ from datetime import datetime
 from typing import Any, Literal
 
 from anova_report.explain.charts import Chart
-from anova_report.explain.notation import Notation, Number, Range
+from anova_report.explain.wording.notation import Notation, Number, Range
 
 
 @dataclass(frozen=True)

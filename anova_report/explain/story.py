@@ -13,12 +13,12 @@ from anova_report.analyse.described.terms import TermUse
 from anova_report.analyse.estimates.effects import Finding, Interaction, Means
 from anova_report.analyse.results import Results
 from anova_report.analyse.sums.shares import Share
-from anova_report.explain.notation import Number, Range
-from anova_report.explain.numbers import Scale, percent
-from anova_report.explain.outcome_words import OutcomeWords
-from anova_report.explain.sentences import Sentences, load_sentences
-from anova_report.explain.term_names import TermNames
-from anova_report.explain.words import Words
+from anova_report.explain.templating.sentences import Sentences, load_sentences
+from anova_report.explain.wording.notation import Number, Range
+from anova_report.explain.wording.numbers import Scale, percent
+from anova_report.explain.wording.outcome_words import OutcomeWords
+from anova_report.explain.wording.term_names import TermNames
+from anova_report.explain.wording.words import Words
 from anova_report.options import Options
 
 _WHOLE_PERCENTS_FROM = 0.2

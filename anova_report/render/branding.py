@@ -6,7 +6,7 @@ from io import BytesIO
 from pathlib import Path
 
 from anova_report.errors import InputError
-from anova_report.explain.template_folder import own_folder
+from anova_report.explain.templating.template_folder import own_folder
 from anova_report.options import Options
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from anova_report.explain.notation import Notation, Number, Range
+from anova_report.explain.wording.notation import Notation, Number, Range
 
 Measure = Callable[[str], float]
 

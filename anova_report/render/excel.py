@@ -19,7 +19,7 @@ from anova_report.explain.document import (
     Table,
     is_own,
 )
-from anova_report.explain.notation import Notation, Number
+from anova_report.explain.wording.notation import Notation, Number
 from anova_report.render.digits import Written
 from anova_report.render.grid import spans
 from anova_report.render.measure import columns

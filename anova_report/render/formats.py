@@ -8,7 +8,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from anova_report.errors import InputError, suggestion
-from anova_report.explain.section_order import section_keys
+from anova_report.explain.templating.section_order import section_keys
 from anova_report.options import Options
 from anova_report.render.branding import branding
 from anova_report.render.pango import require_pango

@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 from typing import Any
 
 from anova_report.explain.document import Block, Code, Document, Figure, Section, Table
-from anova_report.explain.notation import Notation, Number, Range
 from anova_report.explain.numbering import Numbering, numbering
-from anova_report.explain.sentences import Sentences, load_sentences
+from anova_report.explain.templating.sentences import Sentences, load_sentences
+from anova_report.explain.wording.notation import Notation, Number, Range
 from anova_report.render.digits import written
 
 # Control characters drive terminals and are illegal in XML, direction overrides reorder

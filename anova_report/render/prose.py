@@ -4,7 +4,7 @@ import re
 
 from markupsafe import Markup
 
-from anova_report.explain.sentences import NO_BREAK
+from anova_report.explain.templating.sentences import NO_BREAK
 
 _TIED = re.compile(rf"(?<!\S)(\S+(?:{NO_BREAK}\S+)+)")
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from anova_report.errors import InputError
-from anova_report.explain.template_folder import SHIPPED
+from anova_report.explain.templating.template_folder import SHIPPED
 
 
 def starter_files(folder: Path) -> dict[Path, bytes]:

@@ -15,7 +15,7 @@ from markupsafe import Markup
 
 from anova_report.errors import InputError
 from anova_report.explain.document import Figure
-from anova_report.explain.template_folder import SHIPPED, blaming
+from anova_report.explain.templating.template_folder import SHIPPED, blaming
 from anova_report.render import palette, prose
 from anova_report.render.grid import PAGE, SCREEN, grids, length
 from anova_report.render.prepared import PreparedReport

@@ -12,7 +12,7 @@ from importlib import import_module
 from pathlib import Path
 
 from anova_report.errors import InputError
-from anova_report.explain.template_folder import SHIPPED
+from anova_report.explain.templating.template_folder import SHIPPED
 from anova_report.render.starter import starter_files
 from anova_report.run import jobfile, location, run_job, scratch
 from anova_report.run.arguments import options_of, parse
@@ -97,7 +97,7 @@ def _build(arguments: Namespace, console: Console) -> Status:
 
 
 def _columns(arguments: Namespace, console: Console) -> Status:
-    from anova_report.explain.column_list import column_list
+    from anova_report.explain.other_documents.column_list import column_list
     from anova_report.read.keeping.buckets import Download, bucket_of
     from anova_report.read.listing import list_columns
     from anova_report.read.opening import describe, open_data

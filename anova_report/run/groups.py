@@ -11,7 +11,7 @@ from anova_report.analyse.estimates.across_groups import GroupEffects, across_gr
 from anova_report.analyse.estimates.effects import Effects
 from anova_report.analyse.results import Results
 from anova_report.errors import InputError
-from anova_report.explain.groups import Entry, index
+from anova_report.explain.other_documents.groups import Entry, index
 from anova_report.fit.driver import Driver
 from anova_report.read.keeping import buckets
 from anova_report.read.source import Source

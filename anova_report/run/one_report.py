@@ -11,7 +11,7 @@ from anova_report.analyse.records import without_rows
 from anova_report.analyse.results import Results
 from anova_report.api import Plan
 from anova_report.explain.document import Document, Paragraph
-from anova_report.explain.groups import Standing, naming_group, standing
+from anova_report.explain.other_documents.groups import Standing, naming_group, standing
 from anova_report.render import formats
 from anova_report.render.saving import Files
 from anova_report.report import Report

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from anova_report.errors import AnovaReportError
-from anova_report.explain import compiled
+from anova_report.explain.templating import compiled
 from anova_report.fit.driver import cores
 from anova_report.options import Options
 from anova_report.render import formats

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from anova_report import Report, analyze, audit
-from anova_report.explain import groups
 from anova_report.explain.document import Code, Figure, Heading, Paragraph, Reorder, Table
+from anova_report.explain.other_documents import groups
 from anova_report.options import Options
 from tests.explain.cases import CASES, frame, report
 

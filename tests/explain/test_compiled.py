@@ -2,8 +2,8 @@
 
 import jinja2
 
-from anova_report.explain import compiled
-from anova_report.explain.sentences import load_sentences
+from anova_report.explain.templating import compiled
+from anova_report.explain.templating.sentences import load_sentences
 
 
 def test_a_second_report_compiles_no_shipped_file(tmp_path, monkeypatch):

@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from anova_report.analyse.records import Estimate
-from anova_report.explain import numbers
-from anova_report.explain.numbers import Scale
+from anova_report.explain.wording import numbers
+from anova_report.explain.wording.numbers import Scale
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ import pytest
 
 from anova_report import analyze
 from anova_report.explain.sections.r_code import r_blocks
-from anova_report.explain.sentences import load_sentences
+from anova_report.explain.templating.sentences import load_sentences
 from tests.reference.study import study
 
 DAYS = pd.date_range("2026-01-01", periods=90)

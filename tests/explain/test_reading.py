@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 from anova_report import Report, analyze
-from anova_report.explain.sentences import load_sentences
+from anova_report.explain.templating.sentences import load_sentences
 from anova_report.read.notes import NoteKind, ReadingNote
 
 ROWS = [("ab"[i % 2], 50 + i * 7 % 13, round(20 + i * 5 % 11 * 0.7 + i % 2, 1)) for i in range(16)]

@@ -5,8 +5,8 @@ from math import sqrt
 import pytest
 
 from anova_report import Report
-from anova_report.explain.sentences import load_sentences
-from anova_report.explain.template_folder import SHIPPED
+from anova_report.explain.templating.sentences import load_sentences
+from anova_report.explain.templating.template_folder import SHIPPED
 from tests.explain.library import analysis_of, audits, section_lines
 from tests.explain.ties import assert_says, shows
 

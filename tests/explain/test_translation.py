@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 from jinja2.filters import FILTERS
 
-from anova_report.explain import sentences
-from anova_report.explain.sentences import load_sentences
-from anova_report.explain.template_folder import SHIPPED
+from anova_report.explain.templating import sentences
+from anova_report.explain.templating.sentences import load_sentences
+from anova_report.explain.templating.template_folder import SHIPPED
 from tests.explain.cases import CASES, report
 from tests.explain.library import documents, masthead, section_lines
 

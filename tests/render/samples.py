@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from anova_report.explain import cells, charts
+from anova_report.explain import charts
 from anova_report.explain.document import (
     Block,
     Cell,
@@ -20,8 +20,9 @@ from anova_report.explain.document import (
     Section,
     Table,
 )
-from anova_report.explain.notation import Range
-from anova_report.explain.numbers import Scale
+from anova_report.explain.exhibits import cells
+from anova_report.explain.wording.notation import Range
+from anova_report.explain.wording.numbers import Scale
 from anova_report.options import Options
 from anova_report.render import formats
 

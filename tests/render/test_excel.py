@@ -4,8 +4,8 @@ import openpyxl
 import pytest
 
 from anova_report.explain.document import Cell, Head, Row, Table
-from anova_report.explain.notation import Notation
-from anova_report.explain.numbers import Scale, count, p_value, percent
+from anova_report.explain.wording.notation import Notation
+from anova_report.explain.wording.numbers import Scale, count, p_value, percent
 from anova_report.render.excel import number_format
 from tests.render import samples
 

@@ -1,8 +1,8 @@
 import pytest
 
 from anova_report.explain.document import Cell, Head, Row, Table
-from anova_report.explain.notation import Notation, Range
-from anova_report.explain.numbers import Scale, count, p_value, percent
+from anova_report.explain.wording.notation import Notation, Range
+from anova_report.explain.wording.numbers import Scale, count, p_value, percent
 from anova_report.render.digits import aligned, written
 from anova_report.render.grid import PAGE, grids
 from anova_report.render.measure import columns, ems

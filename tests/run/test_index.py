@@ -3,7 +3,13 @@
 import pytest
 
 from anova_report import Options
-from anova_report.explain.groups import Entry, Standing, index, naming_group, standing
+from anova_report.explain.other_documents.groups import (
+    Entry,
+    Standing,
+    index,
+    naming_group,
+    standing,
+)
 
 OPTIONS = Options(
     label={"site": "shop", "y": "takings", "a": "price"},

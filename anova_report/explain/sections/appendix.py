@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from anova_report.explain import cells, provenance
 from anova_report.explain.document import Block, Heading, Paragraph, Section, Table
+from anova_report.explain.exhibits import cells
+from anova_report.explain.exhibits.tables import row, table
+from anova_report.explain.sections import provenance
 from anova_report.explain.sections.r_code import r_blocks
 from anova_report.explain.sections.reading import reading_table
 from anova_report.explain.story import Story
-from anova_report.explain.tables import row, table
 
 
 def section(story: Story) -> Section:

@@ -6,12 +6,12 @@ from shlex import quote
 
 from anova_report.analyse.checking.sensitivity import Changed, Sensitivity
 from anova_report.analyse.described.data import Mistake, RowCounts
-from anova_report.explain import numbers, phrases
 from anova_report.explain.document import Paragraph
-from anova_report.explain.numbers import Scale
-from anova_report.explain.sentences import MacroFile
 from anova_report.explain.story import Story
-from anova_report.explain.words import Words, joined
+from anova_report.explain.templating.sentences import MacroFile
+from anova_report.explain.wording import numbers, phrases
+from anova_report.explain.wording.numbers import Scale
+from anova_report.explain.wording.words import Words, joined
 
 _FIGURES = 2
 

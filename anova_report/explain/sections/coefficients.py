@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from anova_report.analyse.estimates.coefficients import Coefficient, EffectSize
 from anova_report.analyse.sums.overlap import ROUNDING
 from anova_report.analyse.sums.side_by_side import ModelCoefficient
-from anova_report.explain import cells, numbers
 from anova_report.explain.document import Block, Cell, Paragraph, Row, Table
-from anova_report.explain.numbers import Scale
+from anova_report.explain.exhibits import cells
+from anova_report.explain.exhibits.tables import Heads, row, table, under
 from anova_report.explain.story import Story
-from anova_report.explain.tables import Heads, row, table, under
+from anova_report.explain.wording import numbers
+from anova_report.explain.wording.numbers import Scale
 
 _ROWS_A_TERM = 12
 

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 from anova_report.analyse.estimates.effects import Effect, Finding
-from anova_report.explain import cells, phrases
 from anova_report.explain.document import Block, Cell, Paragraph, Row, Section
-from anova_report.explain.numbers import Scale
+from anova_report.explain.exhibits import cells
+from anova_report.explain.exhibits.tables import row, table, tested
 from anova_report.explain.sections import coefficients, interactions, means, planned
-from anova_report.explain.sentences import capital
 from anova_report.explain.story import Story
-from anova_report.explain.tables import row, table, tested
+from anova_report.explain.templating.sentences import capital
+from anova_report.explain.wording import phrases
+from anova_report.explain.wording.numbers import Scale
 
 
 def section(story: Story) -> Section:

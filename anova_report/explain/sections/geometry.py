@@ -4,15 +4,17 @@ from collections.abc import Iterator
 from math import hypot, sqrt
 
 from anova_report.analyse.sums.geometry import Plane
-from anova_report.explain import cells, charts, numbers
-from anova_report.explain.amounts import Amounts
+from anova_report.explain import charts
 from anova_report.explain.document import Block, Figure, Paragraph, Section, Table
-from anova_report.explain.notation import Number
-from anova_report.explain.numbers import Scale
+from anova_report.explain.exhibits import cells
+from anova_report.explain.exhibits.tables import Heads, row, table
 from anova_report.explain.sections.sums import sum_scale
 from anova_report.explain.story import Story
-from anova_report.explain.tables import Heads, row, table
-from anova_report.explain.words import joined
+from anova_report.explain.wording import numbers
+from anova_report.explain.wording.amounts import Amounts
+from anova_report.explain.wording.notation import Number
+from anova_report.explain.wording.numbers import Scale
+from anova_report.explain.wording.words import joined
 
 
 def section(story: Story) -> Section:

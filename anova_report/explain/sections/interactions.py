@@ -4,12 +4,13 @@ from collections.abc import Iterator, Mapping
 
 from anova_report.analyse.described.variables import Value
 from anova_report.analyse.estimates.effects import Interaction
-from anova_report.explain import cells, numbers, phrases
 from anova_report.explain.document import Block, Figure, Heading, Paragraph, Table
-from anova_report.explain.profiles import MOST_LINES, profile_chart
-from anova_report.explain.sentences import capital
+from anova_report.explain.exhibits import cells
+from anova_report.explain.exhibits.profiles import MOST_LINES, profile_chart
+from anova_report.explain.exhibits.tables import Heads, heading, row, table, tested
 from anova_report.explain.story import Story
-from anova_report.explain.tables import Heads, heading, row, table, tested
+from anova_report.explain.templating.sentences import capital
+from anova_report.explain.wording import numbers, phrases
 
 _SHOWN = 3
 _ROWS = 16

@@ -6,12 +6,13 @@ from itertools import compress
 from anova_report.analyse.estimates.effects import Effect, Mean, Means
 from anova_report.analyse.estimates.pairs import ALL_PAIRS_UP_TO
 from anova_report.analyse.ranking import largest_first
-from anova_report.explain import cells, phrases
 from anova_report.explain.charts import IntervalRow, Intervals
 from anova_report.explain.document import Block, Cell, Figure, Heading, Paragraph, Row, Table
-from anova_report.explain.numbers import Scale
+from anova_report.explain.exhibits import cells
+from anova_report.explain.exhibits.tables import estimate, heading, row, table, tested
 from anova_report.explain.story import Story
-from anova_report.explain.tables import estimate, heading, row, table, tested
+from anova_report.explain.wording import phrases
+from anova_report.explain.wording.numbers import Scale
 
 _LEVELS = 12
 _PAIRS = 10

@@ -5,14 +5,15 @@ from itertools import groupby
 from math import sqrt
 
 from anova_report.analyse.mixed.variances import VariancePart
-from anova_report.explain import cells, numbers
 from anova_report.explain.charts import Bar, Bars, Segment
 from anova_report.explain.document import Cell, Figure, Head, Paragraph, Section, Table
-from anova_report.explain.notation import Number
-from anova_report.explain.numbers import Scale
+from anova_report.explain.exhibits import cells
+from anova_report.explain.exhibits.tables import row, table
 from anova_report.explain.story import Story
-from anova_report.explain.tables import row, table
-from anova_report.explain.words import joined
+from anova_report.explain.wording import numbers
+from anova_report.explain.wording.notation import Number
+from anova_report.explain.wording.numbers import Scale
+from anova_report.explain.wording.words import joined
 
 Parts = Sequence[VariancePart]
 

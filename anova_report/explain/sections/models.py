@@ -5,13 +5,14 @@ from math import sqrt
 
 from anova_report.analyse.records import ALPHA
 from anova_report.analyse.sums.tables import NestedModel
-from anova_report.explain import cells, numbers
 from anova_report.explain.document import Block, Cell, Paragraph, Row, Section, Table
-from anova_report.explain.numbers import Scale
+from anova_report.explain.exhibits import cells
+from anova_report.explain.exhibits.tables import heading, row, table, under
 from anova_report.explain.sections.sums import sum_scale
 from anova_report.explain.story import Story
-from anova_report.explain.tables import heading, row, table, under
-from anova_report.explain.words import joined
+from anova_report.explain.wording import numbers
+from anova_report.explain.wording.numbers import Scale
+from anova_report.explain.wording.words import joined
 
 _EVERY_SUBSET_UP_TO = 3
 _FOLDED_PAST = 12

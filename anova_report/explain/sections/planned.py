@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from anova_report.analyse.estimates.contrasts import PlannedContrast
-from anova_report.explain import cells, numbers, phrases
 from anova_report.explain.document import Paragraph, Row, Table
+from anova_report.explain.exhibits import cells
+from anova_report.explain.exhibits.tables import row, table, tested
 from anova_report.explain.story import Story
-from anova_report.explain.tables import row, table, tested
+from anova_report.explain.wording import numbers, phrases
 
 
 def paragraphs(story: Story) -> Iterator[Paragraph]:

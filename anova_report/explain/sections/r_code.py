@@ -9,7 +9,7 @@ from anova_report.analyse.results import Results
 from anova_report.design.expressions import Expression
 from anova_report.design.formula import RandomTerm
 from anova_report.explain.document import Code, Paragraph
-from anova_report.explain.sentences import MacroFile, Sentences
+from anova_report.explain.templating.sentences import MacroFile, Sentences
 from anova_report.read.subsets.condition import ColumnTest, Condition, Value
 
 _RESERVED = re.compile(

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from anova_report.explain import cells
 from anova_report.explain.document import Table
-from anova_report.explain.tables import row, table
-from anova_report.explain.words import Words
+from anova_report.explain.exhibits import cells
+from anova_report.explain.exhibits.tables import row, table
+from anova_report.explain.wording.words import Words
 from anova_report.read.notes import ReadingNote
 
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from anova_report.analyse.ranking import largest_first
 from anova_report.analyse.sums.bootstrap import Bootstrap, ShareInterval
-from anova_report.explain import cells
 from anova_report.explain.document import Block, Cell, Heading, Paragraph, Table
-from anova_report.explain.numbers import Scale, percent
+from anova_report.explain.exhibits import cells
+from anova_report.explain.exhibits.tables import Heads, row, table, under
 from anova_report.explain.story import Story
-from anova_report.explain.tables import Heads, row, table, under
-from anova_report.explain.words import joined
+from anova_report.explain.wording.numbers import Scale, percent
+from anova_report.explain.wording.words import joined
 
 _DIFFERENCES = 6
 

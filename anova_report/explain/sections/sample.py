@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from anova_report.analyse.described.sample import Average, Described
-from anova_report.explain import cells, links, numbers
 from anova_report.explain.charts import Tile, Tiles
 from anova_report.explain.document import Block, Cell, Figure, Head, Paragraph, Row, Section, Table
-from anova_report.explain.numbers import Scale
+from anova_report.explain.exhibits import cells
+from anova_report.explain.exhibits.tables import row, table
 from anova_report.explain.story import Story
-from anova_report.explain.tables import row, table
-from anova_report.explain.words import joined
+from anova_report.explain.wording import links, numbers
+from anova_report.explain.wording.numbers import Scale
+from anova_report.explain.wording.words import joined
 
 # These keep the section to a page, unless it is asked for by name.
 _MOST_ROWS, _MOST_LEVELS = 24, 7

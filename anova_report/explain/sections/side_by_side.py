@@ -5,16 +5,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from anova_report.analyse.sums.side_by_side import ModelCoefficient, ModelComparison, ModelPair
-from anova_report.explain import cells, numbers
-from anova_report.explain.amounts import Amounts
 from anova_report.explain.charts import Bar, Bars, IntervalRow, Intervals, Segment
 from anova_report.explain.document import Block, Cell, Figure, Head, Paragraph, Row, Section, Table
-from anova_report.explain.numbers import Scale
+from anova_report.explain.exhibits import cells
+from anova_report.explain.exhibits.tables import Heads, row, table
 from anova_report.explain.sections.coefficients import coefficient_label, references
 from anova_report.explain.sections.overlap.stories import pair_text
 from anova_report.explain.story import Story
-from anova_report.explain.tables import Heads, row, table
-from anova_report.explain.words import joined
+from anova_report.explain.wording import numbers
+from anova_report.explain.wording.amounts import Amounts
+from anova_report.explain.wording.numbers import Scale
+from anova_report.explain.wording.words import joined
 
 _ROWS_A_TERM = 12
 _MOST_PLOTTED = 24

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from anova_report.analyse.sums.strata import StratumTable
-from anova_report.explain import cells
 from anova_report.explain.document import Block, Cell, Head, Paragraph, Row, Table
-from anova_report.explain.numbers import Scale
+from anova_report.explain.exhibits import cells
+from anova_report.explain.exhibits.tables import heading, row, table, under
 from anova_report.explain.story import Story
-from anova_report.explain.tables import heading, row, table, under
-from anova_report.explain.words import joined
+from anova_report.explain.wording.numbers import Scale
+from anova_report.explain.wording.words import joined
 
 
 def _labels(story: Story, columns: tuple[str, ...]) -> list[str]:

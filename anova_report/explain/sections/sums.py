@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from anova_report.analyse.sums.tables import TermTest
-from anova_report.explain import cells, numbers
 from anova_report.explain.document import Block, Cell, Head, Paragraph, Reorder, Section, Table
-from anova_report.explain.numbers import Scale
+from anova_report.explain.exhibits import cells
+from anova_report.explain.exhibits.tables import row, table
 from anova_report.explain.sections import strata
 from anova_report.explain.story import Story
-from anova_report.explain.tables import row, table
-from anova_report.explain.words import joined
+from anova_report.explain.wording import numbers
+from anova_report.explain.wording.numbers import Scale
+from anova_report.explain.wording.words import joined
 
 # The types that share one table, such as ("II", "III").
 Types = tuple[str, ...]

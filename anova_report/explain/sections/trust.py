@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from shlex import quote
 
 from anova_report.analyse.checking.diagnostics import Diagnostics
-from anova_report.explain import numbers
 from anova_report.explain.document import Block, Paragraph, Section
-from anova_report.explain.numbers import Scale
 from anova_report.explain.sections import caveats, trust_exhibits
 from anova_report.explain.sections.caveats import Told, told
 from anova_report.explain.story import Story
-from anova_report.explain.words import joined
+from anova_report.explain.wording import numbers
+from anova_report.explain.wording.numbers import Scale
+from anova_report.explain.wording.words import joined
 
 
 def section(story: Story) -> Section | None:

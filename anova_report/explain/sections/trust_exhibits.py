@@ -9,12 +9,13 @@ from anova_report.analyse.ranking import largest_first
 from anova_report.analyse.sums.collinearity import HIGH_INFLATION, Collinearity
 from anova_report.analyse.uncertainty.record import Errors
 from anova_report.design.expressions import Floats
-from anova_report.explain import cells, numbers, tables
 from anova_report.explain.charts import Line, Mark, Panel, Scatter
 from anova_report.explain.document import Block, Cell, Figure, Head, Table
-from anova_report.explain.notation import Number
-from anova_report.explain.numbers import Scale
+from anova_report.explain.exhibits import cells, tables
 from anova_report.explain.story import Story
+from anova_report.explain.wording import numbers
+from anova_report.explain.wording.notation import Number
+from anova_report.explain.wording.numbers import Scale
 
 _MARKED = 3
 _SHOWN: dict[str, Callable[[float | None], Number]] = {

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike, NDArray
 
-from anova_report.explain.notation import Notation
+from anova_report.explain.wording.notation import Notation
 from anova_report.render.figures.lettering import LEADING, Style, TextBlock, font
 from anova_report.render.palette import WHITE
 

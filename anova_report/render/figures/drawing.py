@@ -11,7 +11,7 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from anova_report.explain import charts
-from anova_report.explain.notation import Notation
+from anova_report.explain.wording.notation import Notation
 from anova_report.render.figures import (
     bars,
     export,

@@ -11,8 +11,8 @@ from matplotlib.dates import AutoDateLocator, date2num
 from matplotlib.ticker import Locator, MaxNLocator
 from numpy.typing import ArrayLike
 
-from anova_report.explain.notation import Notation, Number
-from anova_report.explain.numbers import Scale, exact
+from anova_report.explain.wording.notation import Notation, Number
+from anova_report.explain.wording.numbers import Scale, exact
 from anova_report.render.figures.canvas import Limits
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)

@@ -10,7 +10,7 @@ from pptx.enum.shapes import PP_PLACEHOLDER
 from pptx.util import Pt
 
 from anova_report.explain.document import Figure, Slide, Table
-from anova_report.explain.slide_order import slides_of
+from anova_report.explain.templating.slide_order import slides_of
 from anova_report.render.prepared import PreparedReport
 from anova_report.render.slides import tables, text
 from anova_report.render.slides.master import Area, main, master

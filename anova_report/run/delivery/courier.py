@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from anova_report.errors import AnovaReportError, InputError
-from anova_report.explain.sentences import load_sentences
+from anova_report.explain.templating.sentences import load_sentences
 from anova_report.run.delivery import mail, notices, webhook
 from anova_report.run.delivery.notices import Notice
 from anova_report.run.delivery.receipts import Receipts

@@ -10,7 +10,7 @@ from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import format_datetime
 
-from anova_report.explain.provenance import now
+from anova_report.explain.sections.provenance import now
 from anova_report.render.outline import harmless
 from anova_report.render.prose import untied
 from anova_report.run.delivery import sending

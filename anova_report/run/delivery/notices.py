@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from anova_report.explain.document import Document, Paragraph, Section
-from anova_report.explain.groups import Standing, group_name
-from anova_report.explain.provenance import now
-from anova_report.explain.sentences import load_sentences
+from anova_report.explain.other_documents.groups import Standing, group_name
+from anova_report.explain.sections.provenance import now
+from anova_report.explain.templating.sentences import load_sentences
 from anova_report.options import Options
 from anova_report.render.letter import Letter, letter, page_one
 from anova_report.run.delivery.settings import Urgency

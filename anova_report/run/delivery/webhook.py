@@ -10,7 +10,7 @@ from urllib import request
 from urllib.error import HTTPError, URLError
 from urllib.parse import urlsplit
 
-from anova_report.explain.sentences import Sentences
+from anova_report.explain.templating.sentences import Sentences
 from anova_report.render.outline import harmless
 from anova_report.render.prose import untied
 from anova_report.run.delivery import sending

@@ -5,7 +5,7 @@ from itertools import combinations
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.text import Text
 
-from anova_report.explain.notation import Notation
+from anova_report.explain.wording.notation import Notation
 from anova_report.render.figures import drawing
 from anova_report.render.figures.canvas import WIDTH
 

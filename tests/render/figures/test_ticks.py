@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from anova_report.explain.charts import Panel, Scatter
-from anova_report.explain.notation import Notation
+from anova_report.explain.wording.notation import Notation
 from anova_report.render.figures import drawing
 from anova_report.render.figures.ticks import Ticks, limits
 from tests.render.figures.looking import figure

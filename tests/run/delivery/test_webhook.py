@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from anova_report.explain.sentences import load_sentences
+from anova_report.explain.templating.sentences import load_sentences
 from anova_report.run.delivery.notices import Notice
 from anova_report.run.delivery.settings import Urgency, Webhook
 from anova_report.run.delivery.webhook import payload

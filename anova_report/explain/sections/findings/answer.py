@@ -1,13 +1,13 @@
 """The opening sentence, which could be the subject of an email."""
 
 from anova_report.analyse.conclusion.topics import Topic
-from anova_report.explain import numbers, phrases
 from anova_report.explain.document import Paragraph
 from anova_report.explain.sections import planned
 from anova_report.explain.sections.caveats import told_plainly
 from anova_report.explain.sections.findings.predicates import clear_pair, predicates
 from anova_report.explain.story import Story
-from anova_report.explain.words import joined
+from anova_report.explain.wording import numbers, phrases
+from anova_report.explain.wording.words import joined
 
 
 def answer(story: Story) -> Paragraph:

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from anova_report.analyse.uncertainty.record import Units
-from anova_report.explain import numbers
 from anova_report.explain.document import Paragraph
 from anova_report.explain.sections import mixed, strata
 from anova_report.explain.story import Story
-from anova_report.explain.words import joined
+from anova_report.explain.wording import numbers
+from anova_report.explain.wording.words import joined
 
 
 def paragraphs(story: Story) -> Iterator[Paragraph]:

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from anova_report.analyse.conclusion.topics import Topic
 from anova_report.analyse.estimates.effects import Interaction
 from anova_report.analyse.ranking import largest_first
-from anova_report.explain import pictures
 from anova_report.explain.charts import Bar, Bars, Chart, Segment, SideBySide
 from anova_report.explain.document import Figure
-from anova_report.explain.profiles import profile_chart
+from anova_report.explain.exhibits import pictures
+from anova_report.explain.exhibits.profiles import profile_chart
 from anova_report.explain.story import Story
-from anova_report.explain.words import joined
+from anova_report.explain.wording.words import joined
 
 MOST_BARS = 20
 # A shared part under this share of the largest bar would be a sliver.

@@ -7,15 +7,16 @@ from typing import NamedTuple
 from anova_report.analyse.conclusion.dependence import Dependence
 from anova_report.analyse.estimates.adjustment import Move
 from anova_report.analyse.ranking import largest_first
-from anova_report.explain import cells, links, numbers, phrases
 from anova_report.explain.charts import Chart, IntervalRow, Intervals, Waterfall, WaterfallStep
 from anova_report.explain.document import Block, Cell, Figure, Head, Paragraph, Row, Table
-from anova_report.explain.numbers import Scale
+from anova_report.explain.exhibits import cells
 from anova_report.explain.sections.findings import basis, told
 from anova_report.explain.sections.findings.figure import beside_shares, profiles
 from anova_report.explain.sections.findings.predicates import predicate
 from anova_report.explain.story import Story
-from anova_report.explain.words import joined
+from anova_report.explain.wording import links, numbers, phrases
+from anova_report.explain.wording.numbers import Scale
+from anova_report.explain.wording.words import joined
 
 _MOST_PARTS = 4
 

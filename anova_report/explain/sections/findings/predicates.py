@@ -7,8 +7,8 @@ from anova_report.analyse.conclusion.sets import PredictorSet
 from anova_report.analyse.conclusion.topics import Topic
 from anova_report.analyse.estimates.effects import Effect, Finding
 from anova_report.analyse.estimates.pairs import from_reference
-from anova_report.explain import phrases
 from anova_report.explain.story import Story
+from anova_report.explain.wording import phrases
 
 _LISTED_GROUPS = 3
 

@@ -10,7 +10,6 @@ from anova_report.analyse.conclusion.topics import Topic
 from anova_report.analyse.described.ratings import MANY_PREDICTORS, average_scores
 from anova_report.analyse.estimates.effects import Prediction
 from anova_report.analyse.ranking import largest_first
-from anova_report.explain import cells, numbers, phrases, pictures
 from anova_report.explain.charts import Chart, IntervalRow, Intervals, Line, Mark, Panel, Scatter
 from anova_report.explain.document import (
     Block,
@@ -22,12 +21,14 @@ from anova_report.explain.document import (
     Slide,
     Table,
 )
-from anova_report.explain.numbers import Scale
+from anova_report.explain.exhibits import cells, pictures
+from anova_report.explain.exhibits.tables import row, table
 from anova_report.explain.sections.findings import figure, told
 from anova_report.explain.sections.findings.predicates import known_effects, predicate
 from anova_report.explain.story import Story
-from anova_report.explain.tables import row, table
-from anova_report.explain.words import joined
+from anova_report.explain.wording import numbers, phrases
+from anova_report.explain.wording.numbers import Scale
+from anova_report.explain.wording.words import joined
 
 _MOST_FINDINGS, _LONGEST_TITLE = 8, 160
 _ASIDES = ("alert", "note", "small")

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from anova_report.analyse.conclusion.topics import Topic
 from anova_report.analyse.estimates.effects import Effect
-from anova_report.explain import cells, phrases
 from anova_report.explain.document import Cell, Row, Table
+from anova_report.explain.exhibits import cells
 from anova_report.explain.sections.findings.predicates import known_effects, predicates
 from anova_report.explain.story import Story
+from anova_report.explain.wording import phrases
 
 
 def also_clear(story: Story, topics: Sequence[Topic], most: int) -> Table:

@@ -4,7 +4,6 @@ from anova_report.analyse.conclusion.dependence import Dependence
 from anova_report.analyse.conclusion.topics import Topic
 from anova_report.analyse.estimates.effects import Effect, Finding
 from anova_report.analyse.ranking import largest_first
-from anova_report.explain import links, numbers, phrases
 from anova_report.explain.document import Paragraph
 from anova_report.explain.sections.findings import told_sets
 from anova_report.explain.sections.findings.interest import is_first_of_its_kind, needs_both_sides
@@ -15,7 +14,8 @@ from anova_report.explain.sections.findings.predicates import (
     sole_reference,
 )
 from anova_report.explain.story import Story
-from anova_report.explain.words import joined
+from anova_report.explain.wording import links, numbers, phrases
+from anova_report.explain.wording.words import joined
 
 _LISTED_SETTINGS = 3
 _LISTED_MEANS = 5

@@ -2,9 +2,9 @@
 
 from anova_report.analyse.conclusion.sets import PredictorSet
 from anova_report.analyse.conclusion.topics import Topic
-from anova_report.explain import links, numbers, phrases
 from anova_report.explain.story import Story
-from anova_report.explain.words import joined
+from anova_report.explain.wording import links, numbers, phrases
+from anova_report.explain.wording.words import joined
 
 # As a share of what the model misses.
 _PLAIN_BEND = 0.2

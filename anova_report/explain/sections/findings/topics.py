@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from anova_report.analyse.conclusion.topics import Topic
-from anova_report.explain import links, numbers
 from anova_report.explain.document import Block, Paragraph
 from anova_report.explain.sections.findings import told
 from anova_report.explain.sections.findings.interest import interest
 from anova_report.explain.sections.findings.predicates import clear_pair, predicate
 from anova_report.explain.sections.findings.table import also_clear
 from anova_report.explain.story import Story
-from anova_report.explain.words import joined
+from anova_report.explain.wording import links, numbers
+from anova_report.explain.wording.words import joined
 
 _ALL_IN_FULL_UP_TO = 3
 _SIZED_DOUBTS = 2

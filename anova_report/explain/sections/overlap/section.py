@@ -1,10 +1,10 @@
 """What the section holds, and in what order."""
 
-from anova_report.explain.amounts import Amounts
 from anova_report.explain.document import Block, Paragraph, Section
 from anova_report.explain.sections import resamples
 from anova_report.explain.sections.overlap import shifts, stories, tables
 from anova_report.explain.story import Story
+from anova_report.explain.wording.amounts import Amounts
 
 
 def section(story: Story) -> Section | None:

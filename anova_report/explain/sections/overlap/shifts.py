@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from anova_report.analyse.conclusion.picture import Picture
-from anova_report.explain import cells, links, numbers, phrases, pictures
 from anova_report.explain.charts import SideBySide
 from anova_report.explain.document import Block, Cell, Figure, Head, Heading, Paragraph, Row, Table
+from anova_report.explain.exhibits import cells, pictures
 from anova_report.explain.story import Story
+from anova_report.explain.wording import links, numbers, phrases
 
 
 def blocks(story: Story) -> Iterator[Block]:

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from anova_report.analyse.conclusion.sets import PredictorSet
 from anova_report.analyse.sums.overlap import Names, Pair
-from anova_report.explain import links, numbers
-from anova_report.explain.amounts import Amounts
 from anova_report.explain.charts import Bar, Bars, Segment
 from anova_report.explain.document import Block, Figure, Paragraph
 from anova_report.explain.story import Story
+from anova_report.explain.wording import links, numbers
+from anova_report.explain.wording.amounts import Amounts
 
 _STORIES = 3
 _PICTURES = 2

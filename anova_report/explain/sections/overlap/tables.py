@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from anova_report.analyse.ranking import largest_first
-from anova_report.explain import cells
-from anova_report.explain.amounts import Amounts
 from anova_report.explain.document import Block, Cell, Head, Heading, Paragraph, Row, Table
-from anova_report.explain.notation import Number
+from anova_report.explain.exhibits import cells
 from anova_report.explain.story import Story
+from anova_report.explain.wording.amounts import Amounts
+from anova_report.explain.wording.notation import Number
 
 _LISTED_SHARED = 6
 _LISTED_UNIQUE = 6

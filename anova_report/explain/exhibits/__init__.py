@@ -1,0 +1,1 @@
+"""Tables and charts that several sections make in the same way."""

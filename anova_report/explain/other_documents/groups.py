@@ -1,0 +1,225 @@
+"""The index page of a job with one report a group, and each report's mark of its group."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import PurePosixPath
+from typing import Any
+
+from anova_report.analyse.estimates.across_groups import GroupEffects
+from anova_report.analyse.records import plain
+from anova_report.analyse.results import Results
+from anova_report.explain.document import (
+    Block,
+    Cell,
+    Document,
+    Head,
+    Paragraph,
+    Row,
+    Section,
+    Table,
+)
+from anova_report.explain.exhibits import cells
+from anova_report.explain.exhibits.tables import row, table, under
+from anova_report.explain.other_documents.group_findings import (
+    Movement,
+    change_blocks,
+    effect_blocks,
+    movement,
+)
+from anova_report.explain.sections.provenance import now
+from anova_report.explain.story import Story
+from anova_report.explain.templating.sentences import MacroFile, capital, load_sentences
+from anova_report.explain.wording.numbers import Scale, count, percent
+from anova_report.options import Options
+
+_MOST_SHARE_COLUMNS = 5
+
+
+@dataclass(frozen=True)
+class Standing:
+    """What the index shows of one report.
+
+    `shares` are fractions of the total sum of squares: each term's Shapley share or, in an audit
+    (which has no `response`), each prediction's R².
+    """
+
+    rows: int
+    shares: Mapping[str, float | None]
+    response: str | None = None
+    mean: float | None = None
+    r_squared: float | None = None
+    change: Movement | None = None
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A group has a standing and files, as paths from the index, or else an error."""
+
+    group: str
+    standing: Standing | None
+    files: tuple[str, ...]
+    failed_checks: tuple[str, ...]
+    error: str | None
+
+
+def standing(results: Mapping[str, Any]) -> Standing:
+    rows = results["rows"]["used"]
+    if "audit" in results:
+        return Standing(rows, {row["predicted"]: row["r_squared"] for row in results["audit"]})
+    if "outcomes" in results:
+        fits = {one["response"]["name"]: one["overall"]["r_squared"] for one in results["outcomes"]}
+        return Standing(rows, fits)
+    overall, response = results["overall"], results["response"]
+    total = overall["ss_total"]
+    shares = {
+        row["term"]: row["shapley"] / total if total else None for row in results["importance"]
+    }
+    fit = overall["r_squared"]
+    return Standing(rows, shares, response["name"], response["mean"], fit, movement(results))
+
+
+def naming_group(document: Document, by: str, group: str, options: Options) -> Document:
+    """The report with its group among the facts, and in its title unless that has it."""
+    label, name = options.label.get(by, by), group_name(by, group, options)
+    title = document.title
+    if not re.search(rf"(?<!\w){re.escape(name)}(?!\w)", options.title or ""):
+        say = load_sentences(options.template).groups
+        title = say.report_title(title=title, label=label, group=name)
+    results = {**document.results, "group": {"by": by, "name": group}}
+    facts = ((capital(label), name), *document.facts)
+    return replace(document, title=title, facts=facts, results=results)
+
+
+def index(
+    entries: Sequence[Entry],
+    by: str,
+    subtitle: str,
+    options: Options,
+    sample: Results | None = None,
+    effect: GroupEffects | None = None,
+) -> Document:
+    """`sample` is any group's results, which say what the columns are called."""
+    sentences, label = load_sentences(options.template), options.label.get(by, by)
+    say, fitted = sentences.groups, {each.group: each.standing for each in entries if each.standing}
+    names = {entry.group: group_name(by, entry.group, options) for entry in entries}
+    page = _Page(entries, names, fitted, label, options, say)
+    news: list[Block] = []
+    changes: list[Block] = []
+    if story := sample and Story(sample, options):
+        moves = {g: (each.change, each.mean or 0.0) for g, each in fitted.items() if each.change}
+        news, changes = change_blocks(story, label, moves, names)
+        news += effect_blocks(story, effect, names) if effect else ()
+    tables = [page.comparison(), *changes, *page.problems()]
+    blocks = [*page.alerts(), *news, *page.findings(), *tables]
+    records = [_record(entry) for entry in entries]
+    counts = (len(fitted), sum(each.rows for each in fitted.values()))
+    values = (*(sentences.notation.write(count(each)) for each in counts), options.period or "")
+    return Document(
+        title=options.title or say.index_title(label=label),
+        subtitle=subtitle,
+        author=options.author,
+        created=now(),
+        facts=tuple(pair for pair in zip(say.each("fact_names"), values, strict=True) if pair[1]),
+        sections=(Section("findings", say.title(), say.question(), tuple(blocks)),),
+        results={"format": 1, "by": by, "groups": records, "effect": plain(effect)},
+        notation=sentences.notation,
+    )
+
+
+@dataclass(frozen=True)
+class _Page:
+    entries: Sequence[Entry]
+    names: Mapping[str, str]
+    fitted: Mapping[str, Standing]
+    label: str
+    options: Options
+    say: MacroFile
+
+    def alerts(self) -> Iterator[Paragraph]:
+        groups = len(self.entries)
+        if missing := groups - len(self.fitted):
+            yield Paragraph(self.say.missing(missing=missing, groups=groups), role="alert")
+        if failed := sum(bool(entry.failed_checks) for entry in self.entries):
+            yield Paragraph(self.say.failed(failed=failed, groups=groups), role="alert")
+
+    def findings(self) -> Iterator[Paragraph]:
+        fits = {group: each.r_squared for group, each in self.fitted.items() if each.r_squared}
+        if len(fits) < 2:
+            return
+        low, high = min(fits, key=fits.__getitem__), max(fits, key=fits.__getitem__)
+        text = self.say.fits(
+            low=percent(fits[low]),
+            lowest=self.names[low],
+            high=percent(fits[high]),
+            highest=self.names[high],
+        )
+        yield Paragraph(text, role="finding")
+        if len(self._first.shares) > 1:
+            ((term, wins),) = Counter(_largest(self.fitted[each]) for each in fits).most_common(1)
+            text = self.say.largest(predictor=self._label(term), wins=wins, groups=len(fits))
+            yield Paragraph(text, role="finding")
+
+    def comparison(self) -> Table:
+        say, entries = self.say, [entry for entry in self.entries if entry.standing]
+        formats = [Head("", False, say.formats_head())] * (len(entries[0].files) - 1)
+        heads = (capital(self.label), say.rows_head(), *self._fit_heads(), *formats)
+        means = Scale.of(each.mean for each in self.fitted.values())
+        rows = (self._row(entry, means) for entry in entries)
+        return table("groups", say.caption(label=self.label), heads, rows, [say.note()])
+
+    def problems(self) -> Iterator[Table]:
+        rows = [
+            row(self.names[entry.group], problem)
+            for entry in self.entries
+            for problem in filter(None, (entry.error, *entry.failed_checks))
+        ]
+        if rows:
+            heads = (capital(self.label), cells.label_head(self.say.problem_head()))
+            yield table("problems", self.say.problems_caption(), heads, rows)
+
+    def _fit_heads(self) -> Sequence[Head | str]:
+        response, names = (
+            self._first.response,
+            [capital(self._label(k)) for k in self._first.shares],
+        )
+        fit, largest, shares = self.say.each("fit_heads")
+        if response is None:
+            return under(fit, names)
+        mean = self.say.mean_head(
+            outcome=self._label(response), unit=self.options.unit.get(response)
+        )
+        many = len(names) > _MOST_SHARE_COLUMNS
+        return [mean, fit, *([cells.label_head(largest)] if many else under(shares, names))]
+
+    def _row(self, entry: Entry, means: Scale) -> Row:
+        own = self.fitted[entry.group]
+        fit = [cells.share(own.shares.get(key)) for key in self._first.shares]
+        if own.response is not None:
+            if len(fit) > _MOST_SHARE_COLUMNS:
+                fit = [Cell(self._label(_largest(own)))]
+            fit = [cells.number(own.mean, means), cells.share(own.r_squared), *fit]
+        first, *others = entry.files
+        links = [Cell(PurePosixPath(file).suffix[1:].upper(), link=file) for file in others]
+        return row(Cell(self.names[entry.group], link=first), cells.whole(own.rows), *fit, *links)
+
+    @property
+    def _first(self) -> Standing:
+        return next(iter(self.fitted.values()))
+
+    def _label(self, term: str) -> str:
+        return " × ".join(self.options.label.get(part, part) for part in term.split(":"))
+
+
+def _record(entry: Entry) -> dict[str, Any]:
+    record = asdict(entry)
+    return (record.pop("standing") or {}) | record
+
+
+def _largest(own: Standing) -> str:
+    return max(own.shares, key=lambda term: own.shares[term] or 0)
+
+
+def group_name(by: str, group: str, options: Options) -> str:
+    return options.value_label.get(by, {}).get(group, group)

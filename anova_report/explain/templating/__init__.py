@@ -1,0 +1,1 @@
+"""The template folders: their sentences, their outline, and the user's own text."""

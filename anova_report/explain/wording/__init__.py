@@ -1,0 +1,1 @@
+"""Names, roundings and phrases that the sections share."""
