@@ -1,22 +1,20 @@
 """Every `sh` and `python` sample in the manual runs, page by page, from the top of a clone."""
 
 import re
-import shlex
 import shutil
-from pathlib import Path
 
 import pytest
 
 from anova_report.run.cli import main
+from tests.samples import ROOT, run_samples, samples
 
-ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("examples/*/*.md"))]
 # Its commands run on a job and data that only the tests of jobs set up.
 RUN_ELSEWHERE = {"jobs.md"}
 
 
-def samples(page):
-    return re.findall(r"```(sh|python)\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+def text(page):
+    return page.read_text(encoding="utf-8")
 
 
 def name(page):
@@ -24,24 +22,14 @@ def name(page):
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if samples(page) and page.name not in RUN_ELSEWHERE], ids=name
+    "page",
+    [page for page in PAGES if samples(text(page)) and page.name not in RUN_ELSEWHERE],
+    ids=name,
 )
 def test_the_samples_run(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
-    names = {}
-    for language, code in samples(page):
-        if language == "python":
-            exec(code, names)
-            continue
-        for line in code.replace("\\\n", " ").splitlines():
-            program, *words = shlex.split(line, comments=True)
-            words = [str(path) for word in words for path in expanded(word)]
-            assert (program, main(words)) == ("anova-report", 0), line
-
-
-def expanded(word):
-    return sorted(Path().glob(word)) if word.endswith("*.toml") else [word]
+    run_samples(text(page))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name)
