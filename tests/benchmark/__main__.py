@@ -8,9 +8,9 @@ from tempfile import TemporaryDirectory
 from tests.benchmark import data, markdown
 from tests.benchmark.bench import Bench
 from tests.benchmark.cases import CASES
-from tests.benchmark.cases.features import FEATURES
 from tests.benchmark.cases.reports import warm_up
 from tests.benchmark.errors import BenchmarkError
+from tests.benchmark.feature_list import FEATURES
 
 
 def arguments() -> argparse.Namespace:

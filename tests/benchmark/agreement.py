@@ -24,6 +24,7 @@ _TABLES = {
 def read_results(path: Path) -> Answers:
     """The answers in one of our results files."""
     results = json.loads(path.read_text(encoding="utf-8"))
+    results = results.get("outcomes", [results])[-1]
     answers = {"rows": results["rows"]["used"], **results.get("overall", {})}
     for table, (name, value) in _TABLES.items():
         answers |= {f"{table}/{row[name]}": row[value] for row in results.get(table, ())}

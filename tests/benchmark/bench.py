@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tests.benchmark import programs
 from tests.benchmark.agreement import Answers, read_results, require_agreement
-from tests.benchmark.data import Table, cached
+from tests.benchmark.data import Study, Table, cached
 from tests.benchmark.processes import run
 from tests.benchmark.programs import Entry, Peer
 
@@ -22,6 +22,7 @@ class Timing:
     gigabytes: float = nan
     runs: int = 0
     answers: Answers | None = None
+    cpu: float = nan
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class Growth:
     rows: int
     small: float
     large: float
+    cpu: float
     gigabytes: float
 
 
@@ -60,10 +62,10 @@ class Bench:
     peers: list[Peer] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
-    def data(self, table: Table) -> Path:
+    def data(self, table: Table | Study) -> Path:
         return cached(table.scaled(self.scale), self.cache)
 
-    def rows(self, table: Table) -> int:
+    def rows(self, table: Table | Study) -> int:
         return table.scaled(self.scale).rows
 
     def race(self, *entries: Entry) -> list[Timing]:
@@ -84,7 +86,7 @@ class Bench:
         done = run(entry.command, self.folder, entry.status)
         print(f"{self.case}: {entry.name}: {done.seconds:.2f} s", file=sys.stderr)
         answers = self._answers(entry, done.printed)
-        return Timing(entry.name, done.seconds, done.gigabytes, 1, answers)
+        return Timing(entry.name, done.seconds, done.gigabytes, 1, answers, done.cpu)
 
     def agree(self, ours: Answers, *others: Timing) -> None:
         for other in others:

@@ -44,6 +44,21 @@ class Table:
         return f"{shape}{'-extras' * self.extras}{visits}-seed{self.seed}.{self.suffix}"
 
 
+@dataclass(frozen=True)
+class Study:
+    """One of the designs in scripts/simulate_study.py."""
+
+    design: str
+    rows: int
+    suffix: str = "csv"
+
+    scaled = Table.scaled
+
+    @property
+    def file_name(self) -> str:
+        return f"{self.design}-{self.rows}.{self.suffix}"
+
+
 LARGE = Table(5_000_000, 8, (6, 4))
 LARGE_PARQUET = replace(LARGE, suffix="parquet")
 FEW_LEVELS = Table(1_000_000, 3, (6,))
@@ -55,7 +70,7 @@ TERMS = {count: Table(2_000, count) for count in (3, 8, 16, 24)}
 TABLES = (LARGE, LARGE_PARQUET, FEW_LEVELS, MANY_LEVELS, CUSTOMERS, SITES, PEOPLE, *TERMS.values())
 
 
-def cached(table: Table, cache: Path) -> Path:
+def cached(table: Table | Study, cache: Path) -> Path:
     path = cache / table.file_name
     if not path.exists():
         print(f"Generating {path}", file=sys.stderr)
@@ -63,7 +78,10 @@ def cached(table: Table, cache: Path) -> Path:
         # An interrupted run must not leave half a table under the final name.
         partial = path.with_name(f"partial-{path.name}")
         partial.unlink(missing_ok=True)
-        run(script("simulate.py", json.dumps(asdict(table)), partial))
+        if isinstance(table, Study):
+            run(script("simulate_study.py", table.design, table.rows, partial))
+        else:
+            run(script("simulate.py", json.dumps(asdict(table)), partial))
         partial.rename(path)
     _read_through(path)
     return path

@@ -8,8 +8,8 @@ from tests.benchmark.bench import Bench, Growth, Target, Timing
 _TARGETS = "| case | measure | value | target | met |\n|---|---|--:|---|---|"
 _TIMES = "| case | program | seconds | best of | peak GB |\n|---|---|--:|--:|--:|"
 _GROWTH = (
-    "| feature | route | rows | seconds for a tenth | seconds | growth | peak GB |\n"
-    "|---|---|--:|--:|--:|--:|--:|"
+    "| feature | route | rows | seconds for a tenth | seconds | growth | CPU seconds | peak GB |\n"
+    "|---|---|--:|--:|--:|--:|--:|--:|"
 )
 _TIMES_NOTE = (
     "Wall time of the whole process, unless marked. "
@@ -55,7 +55,7 @@ def _timing(case: str, timing: Timing) -> list[str]:
 
 
 def _growth(row: Growth) -> list[str]:
-    numbers = (row.small, row.large, row.large / row.small, row.gigabytes)
+    numbers = (row.small, row.large, row.large / row.small, row.cpu, row.gigabytes)
     return [row.feature, row.route, f"{row.rows:,}", *map(_number, numbers)]
 
 

@@ -1,4 +1,4 @@
-"""Run one whole process, and measure its wall time and peak memory.
+"""Run one whole process, and measure its wall time, CPU time and peak memory.
 
 A child's peak counts its parent's memory at the fork, so the harness imports no scientific library.
 """
@@ -31,6 +31,7 @@ _SECONDS_A_SAMPLE = 0.25
 @dataclass(frozen=True)
 class Run:
     seconds: float
+    cpu: float
     gigabytes: float
     printed: str
 
@@ -42,24 +43,24 @@ def run(command: Command, folder: Path | None = None, status: int = 0) -> Run:
         child = subprocess.Popen(
             words, cwd=folder, env=ENVIRONMENT, stdin=subprocess.DEVNULL, stdout=out, stderr=errors
         )
-        peak = _wait(child)
+        cpu, peak = _wait(child)
         seconds = time.perf_counter() - start
         out.seek(0)
         errors.seek(0)
         if child.returncode != status:
             said = errors.read()[-1500:]
             raise BenchmarkError(f"`{shlex.join(words)}` exited with {child.returncode}:\n{said}")
-        return Run(seconds, peak / 1e9, out.read())
+        return Run(seconds, cpu, peak / 1e9, out.read())
 
 
-def _wait(child: subprocess.Popen) -> int:
-    """Peak bytes. The kernel knows only the largest process, so workers are summed by sampling."""
+def _wait(child: subprocess.Popen) -> tuple[float, int]:
+    """CPU seconds and peak bytes. The kernel knows only the largest process, so all are sampled."""
     done, totals = threading.Event(), [0]
     threading.Thread(target=_sample, args=(child.pid, done, totals), daemon=True).start()
     _, status, usage = os.wait4(child.pid, 0)
     done.set()
     child.returncode = os.waitstatus_to_exitcode(status)
-    return max(usage.ru_maxrss * _RSS_UNIT, *totals)
+    return usage.ru_utime + usage.ru_stime, max(usage.ru_maxrss * _RSS_UNIT, *totals)
 
 
 def _sample(pid: int, done: threading.Event, totals: list[int]) -> None:

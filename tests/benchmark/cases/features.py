@@ -1,75 +1,28 @@
 """Each feature alone, on some rows and on ten times as many, to show what grows too fast."""
 
 import json
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict
+
+import tomli_w
 
 from tests.benchmark.agreement import Answers, read_results, require_agreement
-from tests.benchmark.bench import Bench, Growth
-from tests.benchmark.data import Table
+from tests.benchmark.bench import Bench, Growth, Timing
 from tests.benchmark.errors import BenchmarkError
+from tests.benchmark.feature_list import FEATURES, RESULTS, SOURCES, Feature
 from tests.benchmark.processes import Command
 from tests.benchmark.programs import COMMAND_LINE, Entry, script
 
-_STUDY = Table(1_000_000, 3, (6, 4, 3), extras=True)
-_WIDE = Table(100_000, 100)
-# Few enough rows for a workbook.
-_SHORT = Table(200_000, 3, (6, 4))
-_RESULTS = "results.json"
-
-
-@dataclass(frozen=True)
-class Feature:
-    """`table` is the larger size. Without an `output` the report goes to the terminal."""
-
-    table: Table
-    formula: str | None = f"y ~ {_SHORT.sum} + a + b"
-    settings: dict[str, object] = field(default_factory=dict)
-    command: str = "build"
-    output: str | None = _RESULTS
-    frame: bool = False
-
-    @property
-    def tables(self) -> tuple[Table, Table]:
-        return replace(self.table, rows=self.table.rows // 10), self.table
-
-
-def _source(suffix: str, **settings: str) -> Feature:
-    return Feature(replace(_SHORT, suffix=suffix), settings=settings)
-
-
-_SOURCES = {
-    "csv": _source("csv"),
-    "gzip": _source("csv.gz"),
-    "parquet": _source("parquet"),
-    "excel": _source("xlsx"),
-    "spss": _source("sav"),
-    "sqlite": _source("sqlite", query="select * from study"),
-    "dataframe": replace(_source("parquet"), frame=True),
-}
-FEATURES = {
-    "100-terms": Feature(_WIDE, f"y ~ {_WIDE.sum}"),
-    "three-way": Feature(_STUDY, "y ~ x1 + a * b * c"),
-    "weights": Feature(_STUDY, settings={"weights": "w"}),
-    "hc3": Feature(_STUDY, settings={"robust": "hc3"}),
-    "clusters": Feature(_STUDY, settings={"cluster": "cluster"}),
-    "bootstrap": Feature(_STUDY, settings={"bootstrap": 200}),
-    "audit": Feature(_STUDY, None, {"actual": "y", "predicted": "p"}, "audit"),
-    **_SOURCES,
-    **{
-        f"to-{suffix}": Feature(_SHORT, output=f"report.{suffix}")
-        for suffix in ("pdf", "html", "docx", "xlsx", "md")
-    },
-    "to-terminal": Feature(_SHORT, output=None),
-}
+_SUMMARY = "## Why we asked\n\nSome *words* of our own.\n\n| a | b |\n|---|---|\n| 1 | 2 |\n"
 
 
 def features(bench: Bench) -> None:
     """Both routes must agree, and so must the sources, which hold the same rows."""
+    (bench.folder / "summary.md").write_text(_SUMMARY)
     by_source: dict[str, Answers] = {}
     for name in bench.features:
         try:
             answers = _both_routes(bench, name, FEATURES[name])
-            if name in _SOURCES:
+            if name in SOURCES:
                 by_source[name] = answers
                 require_agreement(next(iter(by_source.values())), answers, "This source")
         except BenchmarkError as error:
@@ -78,6 +31,10 @@ def features(bench: Bench) -> None:
 
 def _both_routes(bench: Bench, name: str, feature: Feature) -> Answers | None:
     """The answers on the larger table, where the output is the results file."""
+    if feature.command == "run":
+        return _delivered(bench, name, feature)
+    if feature.settings.keys() & {"compare", "history"}:
+        _write_past(bench, feature)
     # Python goes first: its untimed run compiles the libraries that only this feature imports.
     called = _python(bench, name, feature)
     typed = None if feature.frame else _command_line(bench, name, feature)
@@ -87,21 +44,57 @@ def _both_routes(bench: Bench, name: str, feature: Feature) -> Answers | None:
 
 
 def _command_line(bench: Bench, name: str, feature: Feature) -> Answers | None:
-    small, large = (
-        bench.once(Entry(f"{name}, command line", _command(feature, place)))
-        for place in _places(bench, feature)
-    )
-    rows, times = bench.rows(feature.table), (small.seconds, large.seconds)
-    bench.growths.append(Growth(name, "command line", rows, *times, large.gigabytes))
+    commands = [_command(feature, place) for place in _places(bench, feature)]
+    _time_both(bench, name, feature, commands)
     return _take_output(bench, feature)
+
+
+def _time_both(bench: Bench, name: str, feature: Feature, commands: list[Command]) -> None:
+    small, large = (bench.once(Entry(f"{name}, command line", each)) for each in commands)
+    _record(bench, name, "command line", feature, small.seconds, large)
 
 
 def _python(bench: Bench, name: str, feature: Feature) -> Answers | None:
     command = script("our_python.py", json.dumps(asdict(feature)), *_places(bench, feature))
     both = bench.once(Entry(f"{name}, Python", command))
-    rows, times = bench.rows(feature.table), (both.answers["small"], both.answers["large"])
-    bench.growths.append(Growth(name, "Python", rows, *times, both.gigabytes))
+    large = Timing(name, both.answers["large"], both.gigabytes, cpu=both.answers["cpu"])
+    _record(bench, name, "Python", feature, both.answers["small"], large)
     return _take_output(bench, feature)
+
+
+def _record(
+    bench: Bench, name: str, route: str, feature: Feature, small: float, large: Timing
+) -> None:
+    rows = bench.rows(feature.table)
+    bench.growths.append(
+        Growth(name, route, rows, small, large.seconds, large.cpu, large.gigabytes)
+    )
+
+
+def _delivered(bench: Bench, name: str, feature: Feature) -> None:
+    """Only a job sends its reports, so there is no route through Python."""
+    from tests.run.delivery.servers import HOST, MailServer, webhook_server
+
+    with MailServer() as mailbox, webhook_server() as hook:
+        job = {"formula": feature.formula, "output": feature.output, **feature.settings}
+        server, address = f"smtp://{HOST}:{mailbox.port}", "ann@example.com"
+        job |= {"mail": {"server": server, "from": address, "to": address}}
+        job |= {"webhook": {"url": hook.url}}
+        files = [bench.folder / f"{size}.toml" for size in ("small", "large")]
+        for file, place in zip(files, _places(bench, feature), strict=True):
+            file.write_text(tomli_w.dumps({"data": place} | job), encoding="utf-8")
+        _time_both(
+            bench, name, feature, [(COMMAND_LINE, "run", file, "--resend") for file in files]
+        )
+        if len(hook.posts) != len(files) or not mailbox.received:
+            raise BenchmarkError("The reports did not arrive.")
+
+
+def _write_past(bench: Bench, feature: Feature) -> None:
+    if not (bench.folder / "past").exists():
+        months = {"where": "month == {period}", "period": "2026-01..2026-11"}
+        past = Feature(feature.table, feature.formula, months, output="past/{period}.json")
+        bench.once(Entry("earlier periods", _command(past, _places(bench, feature)[0])))
 
 
 def _places(bench: Bench, feature: Feature) -> list[str]:
@@ -111,7 +104,11 @@ def _places(bench: Bench, feature: Feature) -> list[str]:
 
 def _command(feature: Feature, place: str) -> Command:
     options = feature.settings | ({"output": feature.output} if feature.output else {})
-    flags = [f"--{name}={value}" for name, value in options.items()]
+    flags = [
+        f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}")
+        for name, given in options.items()
+        for value in (given if isinstance(given, list) else [given])
+    ]
     return (COMMAND_LINE, feature.command, place, *filter(None, [feature.formula]), *flags)
 
 
@@ -122,6 +119,11 @@ def _take_output(bench: Bench, feature: Feature) -> Answers | None:
     path = bench.folder / feature.output
     if not path.exists():
         raise BenchmarkError(f"{feature.output} was not written.")
-    answers = read_results(path) if feature.output == _RESULTS else None
+    if (
+        feature.errors
+        and (kind := json.loads(path.read_bytes())["errors"]["kind"]) != feature.errors
+    ):
+        raise BenchmarkError(f"The errors are {kind}, not {feature.errors}.")
+    answers = read_results(path) if feature.output == RESULTS else None
     path.unlink()
     return answers
