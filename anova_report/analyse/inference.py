@@ -10,8 +10,8 @@ import numpy as np
 from scipy import special
 from scipy.linalg import qr
 
-from anova_report.analyse.distributions import tukey_many
-from anova_report.analyse.records import ALPHA, Estimate, Test
+from anova_report.analyse.distributions import Allowance, student
+from anova_report.analyse.records import Estimate, Test
 from anova_report.analyse.uncertainty.covariance import ErrorSource, Joint, Reweighting, mean_square
 from anova_report.analyse.uncertainty.kinds import Classical
 from anova_report.design.expressions import Floats
@@ -136,11 +136,11 @@ class Inference:
         statistics: Statistics,
         fit: Fit,
         rows: Sequence[int | None] | None = None,
-        groups: int = 2,
+        allowance: Allowance = student,
     ) -> list[Estimate]:
-        """With the error of `fit`. Differences among more `groups` get Tukey's adjustment."""
+        """With the error of `fit`."""
         errors, dfs = self.spreads(statistics.directions, fit)
-        return intervals(self.values(statistics, fit), errors, dfs, rows, groups)
+        return intervals(self.values(statistics, fit), errors, dfs, rows, allowance)
 
 
 def intervals(
@@ -148,17 +148,12 @@ def intervals(
     errors: Floats,
     dfs: Floats,
     rows: Sequence[int | None] | None = None,
-    groups: int = 2,
+    allowance: Allowance = student,
 ) -> list[Estimate]:
     usable = np.isfinite(values) & (errors > 0) & (dfs > 0)
     margins, p_values = np.full((2, len(values)), np.nan)
     if usable.any():
-        df, t_values = dfs[usable], values[usable] / errors[usable]
-        if groups > 2:
-            critical, p_values[usable] = tukey_many(t_values, groups, df, ALPHA)
-        else:
-            critical = -special.stdtrit(df, ALPHA / 2)
-            p_values[usable] = 2 * special.stdtr(df, -np.abs(t_values))
+        critical, p_values[usable] = allowance(values[usable] / errors[usable], dfs[usable])
         margins[usable] = critical * errors[usable]
     errors = np.where(np.isfinite(values), errors, np.nan)
     table = np.column_stack([values, errors, values - margins, values + margins, p_values])

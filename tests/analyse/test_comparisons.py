@@ -10,7 +10,7 @@ import pytest
 from scipy import stats
 
 from anova_report import InputError, analyze
-from anova_report.analyse.distributions import dunnett_many
+from anova_report.analyse.distributions import dunnett
 from anova_report.analyse.estimates.contrast_syntax import level_numbers, level_weights
 
 REFERENCE = Path(__file__).parents[1] / "reference"
@@ -73,7 +73,7 @@ def test_dunnett_is_exact_for_groups_of_any_size(control):
     spreads = np.sqrt(np.diag(covariance))
     law = stats.multivariate_t(shape=covariance / np.outer(spreads, spreads), df=12)
     t_values = np.array([0.4, 1.5, 2.5, 3.5])
-    critical, p_values = dunnett_many(t_values, covariance, np.full(4, 12.0), 0.05)
+    critical, p_values = dunnett(covariance)(t_values, np.full(4, 12.0))
     inside = [
         law.cdf([t] * 4, lower_limit=[-t] * 4, maxpts=20_000, random_state=1)
         for t in [*t_values, critical[0]]
@@ -81,9 +81,23 @@ def test_dunnett_is_exact_for_groups_of_any_size(control):
     assert 1 - np.array(inside) == pytest.approx([*p_values, 0.05], abs=3e-4)
 
 
+def test_dunnett_is_emmeans_mvt_where_covariates_tie_the_means_together():
+    results = analyze(REFERENCE / "dunnett.csv", "y ~ g + u + v", pairs="dunnett", robust="none")
+    wanted = json.loads((REFERENCE / "dunnett.json").read_text())
+    for got, row in zip(factor(results.results, "g")["differences"], wanted, strict=True):
+        assert got["p_value"] == pytest.approx(row["p_value"], rel=1e-3)
+        assert got["low"] == pytest.approx(row["low"], abs=5e-4)
+
+
+def test_dunnett_counts_differences_that_are_one_and_the_same_once():
+    t_values, dfs = np.array([0.5, 2.0, 3.0, 6.0]), np.full(4, 30.0)
+    twice = dunnett(np.kron(np.eye(2), np.ones((2, 2))))(t_values, dfs)
+    assert np.array(twice) == pytest.approx(np.array(dunnett(np.eye(2))(t_values, dfs)), rel=3e-3)
+
+
 def test_dunnett_far_in_the_tail_lies_between_one_test_and_all():
     t_values, covariance = np.array([6.0, 15.0, 30.0]), np.eye(3) + 1
-    p_values = dunnett_many(t_values, covariance, np.full(3, 1e4), 0.05)[1]
+    p_values = dunnett(covariance)(t_values, np.full(3, 1e4))[1]
     ratios = p_values / (2 * stats.t.sf(t_values, 1e4))
     assert ratios == pytest.approx(3, rel=0.01)
 

@@ -22,7 +22,7 @@ def test_tukey_p_of_two_groups_is_students_far_into_the_tail(df):
 
 def test_tukey_critical():
     expected = stats.studentized_range.ppf(0.95, 4, 12) / np.sqrt(2)
-    assert family_critical(0.05, 4, 12) == pytest.approx(expected, rel=1e-6)
+    assert family_critical(4, 12) == pytest.approx(expected, rel=1e-6)
 
 
 @pytest.mark.parametrize(

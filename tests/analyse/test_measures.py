@@ -57,3 +57,15 @@ def test_a_slope_is_for_a_round_step_within_one_standard_deviation(spread, step)
     x = np.linspace(-1, 1, 50) / np.linspace(-1, 1, 50).std(ddof=1) * spread
     data = pd.DataFrame({"x": x, "y": x + spread * np.cos(np.arange(50))})
     assert analyze(data, "y ~ x").record.findings[0].effects[0].change.size == step
+
+
+@pytest.mark.parametrize("spread", [0, 0.5, 5])
+def test_partial_eta_squared_has_no_interval_where_chance_inflates_it(spread):
+    random, units = np.random.default_rng(3), np.repeat(np.arange(3_000), 2)
+    x, noise = random.normal(size=(2, len(units)))
+    y = x + random.normal(0, spread, 3_000)[units] + noise
+    data = pd.DataFrame({"y": y, "x": x, "unit": units})
+    slope, factor = analyze(data, "y ~ x + unit", absorb="unit", robust="none").record.effect_sizes
+    assert slope.partial_low < slope.partial_eta_squared < slope.partial_high
+    assert factor.partial_eta_squared > 0.45
+    assert (factor.partial_low, factor.partial_high) == (None, None)

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from math import hypot, inf, nan, sqrt
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
-from scipy import special
 
 from anova_report.analyse.change.baseline import Baseline
 from anova_report.analyse.change.earlier import read_earlier, refusal
@@ -15,8 +15,10 @@ from anova_report.analyse.change.means import GROUPS, LEFT, PREDICTED, Applied, 
 from anova_report.analyse.change.questions import Answered, Question, answer
 from anova_report.analyse.change.stored_model import StoredModel
 from anova_report.analyse.change.unsearched import allowing_for_ties
+from anova_report.analyse.distributions import student
 from anova_report.analyse.estimates.effects import Effects
-from anova_report.analyse.records import ALPHA, Estimate
+from anova_report.analyse.inference import intervals
+from anova_report.analyse.records import Estimate
 from anova_report.design.expressions import Floats
 from anova_report.fit.small_groups import SMALL_GROUP
 from anova_report.options import Options
@@ -279,10 +281,9 @@ def _testable(difference: Difference) -> bool:
 
 
 def _tested(difference: Difference, comparisons: int) -> Difference:
-    size, error, df = difference.value.estimate, difference.value.std_error, difference.df
-    if size is None or error is None or not _testable(difference):
+    if not _testable(difference):
         return difference
-    margin = -float(special.stdtrit(df, ALPHA / comparisons / 2)) * error
-    p_value = min(1.0, 2 * comparisons * float(special.stdtr(df, -abs(size) / error)))
-    value = Estimate(size, error, size - margin, size + margin, p_value)
+    figures = np.array([[difference.value.estimate], [difference.value.std_error], [difference.df]])
+    sizes, errors, dfs = figures
+    (value,) = intervals(sizes, errors, dfs, None, partial(student, comparisons=comparisons))
     return replace(difference, value=value, flagged=value.clear)

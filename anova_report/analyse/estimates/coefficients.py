@@ -21,6 +21,8 @@ from anova_report.fit.models import Fit, Models, Terms
 
 # A 90% interval for a share of variation leaves out zero just when the F test passes at 5%.
 EFFECT_SIZE_TAIL = 0.05
+# Half the last digit of a printed share.
+_UNSEEN = 5e-4
 
 
 @dataclass(frozen=True)
@@ -170,9 +172,7 @@ def _effect_size(inference: Inference, term: int, row: TermTest) -> EffectSize:
         generalised, omega = partial, None
         partial = own / (own + test.df_residual) if test.df_residual else None
     if test.f_value is not None and not inference.robust:
-        tails = (1 - EFFECT_SIZE_TAIL, EFFECT_SIZE_TAIL)
-        sizes = [noncentrality(test.f_value, test.df, full.df_residual, tail) for tail in tails]
-        low, high = (size / (size + full.df_residual) for size in sizes)
+        low, high = _partial_interval(test.f_value, test.df, full.df_residual)
     column = models.coded.matrix[:, models.coded.owners == term]
     if column.shape[1] == 1 and test.df:
         before = models.span(models.apart_from(frozenset({term})))
@@ -182,3 +182,17 @@ def _effect_size(inference: Inference, term: int, row: TermTest) -> EffectSize:
             partial_r = copysign(sqrt(min(1.0, test.sum_sq / before.ss_residual)), sign)
     eta = test.sum_sq / total
     return EffectSize(row.term, eta, partial, low, high, omega, part, partial_r, generalised)
+
+
+def _partial_interval(f_value: float, df: int, df_error: int) -> tuple[float | None, float | None]:
+    """As in R's effectsize. It is for a sum of squares free of chance, but the estimate gains an
+    error mean square for each df. So there is none where it would leave out the estimate, or the
+    estimate corrected for chance (partial ω²), as it does for a term with very many df.
+    """
+    tails = (1 - EFFECT_SIZE_TAIL, EFFECT_SIZE_TAIL)
+    sizes = [*(noncentrality(f_value, df, df_error, tail) for tail in tails), f_value * df]
+    low, high, estimate = (size / (size + df_error) for size in sizes)
+    corrected = max(0, (f_value - 1) * df / (f_value * df + df_error + 1))
+    return (
+        (low, high) if low - _UNSEEN <= corrected and estimate <= high + _UNSEEN else (None, None)
+    )

@@ -7,13 +7,9 @@ from typing import Literal
 
 import numpy as np
 
-from anova_report.analyse.described.variables import (
-    Change,
-    Value,
-    Variable,
-    variables_of,
-)
-from anova_report.analyse.estimates.pairs import adjusted_together, from_reference, listed_pairs
+from anova_report.analyse.described.variables import Change, Value, Variable, variables_of
+from anova_report.analyse.distributions import student, tukey
+from anova_report.analyse.estimates.pairs import allowance_together, from_reference, listed_pairs
 from anova_report.analyse.estimates.profiles import Profile, Profiles, Setting
 from anova_report.analyse.inference import Inference, Statistics
 from anova_report.analyse.ranking import ascending, largest_first
@@ -148,9 +144,9 @@ class Effects:
         if groups > 2 and self.pairs in ("dunnett", "holm"):
             for pair in self.compared(self.profiles.variables[changes[0].variable], fit, error):
                 listed |= {each.change: each.value for each in (pair, pair.reversed)}
-        groups = 2 if self.pairs == "none" else groups
+        allowance = student if self.pairs == "none" else tukey(groups)
         statistics, rows = self.differences(changes, fit), self._sizes(changes)
-        estimates = self.inference.estimates(statistics, error, rows, groups)
+        estimates = self.inference.estimates(statistics, error, rows, allowance)
         return [listed.get(*each) for each in zip(changes, estimates, strict=True)]
 
     def compared(self, variable: Variable, fit: Fit, error: Fit) -> tuple[Effect, ...]:
@@ -160,7 +156,8 @@ class Effects:
             changes = listed_pairs(variable, self.pairs)
             if self.pairs in ("dunnett", "holm"):
                 statistics, rows = self.differences(changes, fit), self._sizes(changes)
-                gaps = adjusted_together(self.inference, statistics, error, rows, self.pairs)
+                allowance = allowance_together(self.inference, statistics, error, self.pairs)
+                gaps = self.inference.estimates(statistics, error, rows, allowance)
             else:
                 gaps = self.across(changes, fit, error, len(variable.levels))
             self._compared[key] = tuple(map(Effect, changes, [{}] * len(gaps), gaps))

@@ -11,7 +11,7 @@ from pytest import approx
 from scipy import stats
 
 from anova_report import analyze
-from anova_report.analyse.distributions import tukey_many
+from anova_report.analyse.distributions import tukey
 from tests.analyse.uncertainty.studies import drift, finding, plain, table, trial
 from tests.reference.study import STUDY, close, refusal
 
@@ -121,7 +121,7 @@ def test_serial_errors_are_near_the_true_ones(predictor):
 
 def test_tukey_with_a_df_for_each_difference():
     dfs = np.linspace(2.5, 90, 40)
-    critical, p_values = tukey_many(np.full(40, 3.0), 5, dfs, 0.05)
+    critical, p_values = tukey(5)(np.full(40, 3.0), dfs)
     some = [1, 7, 30]
     assert critical[some] == approx(stats.studentized_range.ppf(0.95, 5, dfs[some]) / 2**0.5, 1e-5)
     assert p_values[some] == approx(stats.studentized_range.sf(3 * 2**0.5, 5, dfs[some]), 1e-5)
