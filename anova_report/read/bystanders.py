@@ -16,11 +16,11 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from anova_report.errors import InputError
-from anova_report.read.cells.numbers import MISSING_WORDS, NEVER_LEVELS, among
-from anova_report.read.cells.values import plain
+from anova_report.read.arrays import Array, Floats, Lines, among, is_text, plain
+from anova_report.read.cells.numbers import MISSING_WORDS, NEVER_LEVELS
 from anova_report.read.keeping.storage import Store
 from anova_report.read.source import Batch, Partition
-from anova_report.read.table import Array, Chunk, Chunks, Floats, Lines, RawTable, is_text
+from anova_report.read.table import Chunk, Chunks, RawTable
 
 MOST_COLUMNS = 200
 UNREADABLE = (InputError, pa.ArrowException, ValueError, TypeError, OverflowError)

@@ -3,9 +3,9 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from anova_report.read.arrays import Array, Lines, among
 from anova_report.read.bystanders import Bystanders, Cursor, usable
-from anova_report.read.cells.numbers import MISSING_WORDS, among
-from anova_report.read.table import Array, Lines
+from anova_report.read.cells.numbers import MISSING_WORDS
 
 # Only what a number keeps whole: not the zeros of 007, nor more digits than a spreadsheet holds.
 _WHOLE = r"-?(0|[1-9]\d{0,14})"

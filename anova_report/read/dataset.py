@@ -10,10 +10,11 @@ import numpy as np
 
 from anova_report.errors import InputError
 from anova_report.options import Options
+from anova_report.read.arrays import Mask, is_text, matches, plain
 from anova_report.read.bystanders import watched
 from anova_report.read.cells.columns import ColumnReader
 from anova_report.read.cells.numbers import number_in
-from anova_report.read.cells.values import Converter, plain, rename
+from anova_report.read.cells.values import Converter, rename
 from anova_report.read.cells.written import BELOW_LIMIT, WrittenNumbers
 from anova_report.read.keeping.digests import digest_of_rows
 from anova_report.read.keeping.storage import Store, remembered
@@ -22,7 +23,7 @@ from anova_report.read.notes import NoteKind, ReadingNote
 from anova_report.read.source import Batch, Codes, Partition, Request, Source
 from anova_report.read.subsets.condition import Condition, parse_condition
 from anova_report.read.subsets.selection import comparisons, selected
-from anova_report.read.table import BATCH_ROWS, Chunk, Chunks, Mask, RawTable, is_text, matches
+from anova_report.read.table import BATCH_ROWS, Chunk, Chunks, RawTable
 from anova_report.read.tidying.stacking import stacked
 
 Setting = TypeVar("Setting")

@@ -2,25 +2,17 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date, datetime, timedelta
-from decimal import Decimal
 from hashlib import file_digest
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from anova_report.errors import InputError
+from anova_report.read.arrays import Array, Lines, Mask
 from anova_report.read.notes import ReadingNote
 from anova_report.read.source import Dialect
-
-Array: TypeAlias = Any  # pyarrow ships no type information.
-Mask: TypeAlias = NDArray[np.bool_]
-Floats: TypeAlias = NDArray[np.float64]
-Lines: TypeAlias = NDArray[np.int64]
 
 BATCH_ROWS = 131_072
 
@@ -121,74 +113,6 @@ def unreadable(name: str, format: str, error: Exception) -> InputError:
 
 def missing_extra(purpose: str, extra: str) -> InputError:
     return InputError(f'{purpose} needs an extra package: pip install "anova-report[{extra}]"')
-
-
-def is_text(array: Array) -> bool:
-    return bool(pa.types.is_string(array.type) or pa.types.is_large_string(array.type))
-
-
-def to_mask(array: Array) -> Mask:
-    """A boolean Arrow array for NumPy, with null as false."""
-    mask: Mask = pc.fill_null(array, False).to_numpy(zero_copy_only=False)
-    return mask
-
-
-def to_floats(array: Array) -> Floats:
-    """Numbers, or text that Arrow reads as numbers, with null as NaN."""
-    values: Floats = array.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
-    return values
-
-
-def by_distinct(text: Array, convert: Callable[[str], float]) -> Floats:
-    """A number for each cell, worked out once for each different one. Null is NaN."""
-    coded = text.dictionary_encode()
-    values = pa.array(map(convert, coded.dictionary.to_pylist()), pa.float64())
-    return to_floats(values.take(coded.indices))
-
-
-def matches(text: Array, pattern: str) -> Mask:
-    return to_mask(pc.match_substring_regex(text, pattern))
-
-
-def may_hold(text: Array, character: bytes) -> bool:
-    """Whether the bytes behind an array hold a character: far quicker than a search by cell."""
-    data = text.buffers()[2]
-    return data is not None and character in data.to_pybytes()
-
-
-def to_arrow(values: Sequence[Any]) -> Array:
-    """Python values as an array. A mixture becomes text, where Arrow would coerce or fail."""
-    kinds = set(map(type, values)) - {type(None)}
-    if kinds <= {float, int} and float in kinds:
-        return pa.array(np.array(values, dtype=np.float64), from_pandas=True)
-    if kinds <= {Decimal, float, int} and Decimal in kinds:
-        return to_arrow([None if value is None else float(value) for value in values])
-    if len(kinds) <= 1 and kinds <= {str, int, bool, date, datetime}:
-        try:
-            return pa.array(values)
-        except OverflowError:
-            pass
-    return pa.array([None if value is None else cell_text(value) for value in values], pa.string())
-
-
-def cell_text(value: object) -> str:
-    """A cell among text, written so that reading it back gives the same value."""
-    text = level_text(value)
-    # 1.234 could be taken for a thousand and more; 1.2340 cannot.
-    return f"{text}0" if isinstance(value, float) and text[-4:-3] == "." else text
-
-
-def level_text(value: object) -> str:
-    """A typed value as the name of a level."""
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    if isinstance(value, datetime):
-        return str(value.replace(tzinfo=None)).removesuffix(" 00:00:00")
-    if isinstance(value, timedelta) and value < timedelta(0):
-        return f"-{-value}"
-    return str(value)
 
 
 def numbered_chunks(

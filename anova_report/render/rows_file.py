@@ -13,7 +13,7 @@ from anova_report.analyse.audit.result import Audit
 from anova_report.errors import InputError
 from anova_report.explain.other_documents.row_table import row_batches
 from anova_report.explain.templating.sentences import load_sentences
-from anova_report.read.table import Array, is_text
+from anova_report.read.arrays import Array, is_text
 from anova_report.render.saving import Spool
 
 _SHEET_ROWS = 1_048_575

@@ -10,9 +10,9 @@ from anova_report.analyse.analysis import Analysis
 from anova_report.analyse.estimates.row_fits import RowFits
 from anova_report.design.rows import Rows
 from anova_report.explain.templating.sentences import Sentences
+from anova_report.read.arrays import Array
 from anova_report.read.companions import Companions
 from anova_report.read.source import Column
-from anova_report.read.table import Array
 
 _DAY_MILLISECONDS = 86_400_000
 

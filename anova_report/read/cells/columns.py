@@ -10,20 +10,14 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from anova_report.errors import InputError
+from anova_report.read.arrays import Array, Lines, Mask, among, is_text, matches, plain
 from anova_report.read.cells import strays
-from anova_report.read.cells.numbers import MISSING_WORDS, among, look_like_numbers
+from anova_report.read.cells.numbers import MISSING_WORDS, look_like_numbers
 from anova_report.read.cells.text_kinds import FEW_LEVELS, kind_of_text
-from anova_report.read.cells.values import (
-    Converter,
-    Kind,
-    Numbers,
-    kind_of_type,
-    plain,
-)
+from anova_report.read.cells.values import Converter, Kind, Numbers, kind_of_type
 from anova_report.read.names import folded
 from anova_report.read.notes import ReadingNote
 from anova_report.read.source import MAX_COLUMNS, Codes, Column, like_an_id
-from anova_report.read.table import Array, Lines, Mask, is_text, matches
 
 # So many levels without one repeat stop the reading.
 _ID_LEVELS = 100 * MAX_COLUMNS

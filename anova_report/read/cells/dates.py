@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import pyarrow as pa
 
-from anova_report.read.table import Array, Floats, Mask, by_distinct, matches, to_floats
+from anova_report.read.arrays import Array, Floats, Mask, by_distinct, matches, to_floats
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]*\.?"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
-from anova_report.read.table import Array, Floats, Mask, matches, to_floats
+from anova_report.read.arrays import Array, Floats, Mask, matches, to_floats
 
 _SECONDS_IN = {"seconds": 1, "minutes": 60, "hours": 3_600, "days": 86_400}
 _SPELLINGS = {

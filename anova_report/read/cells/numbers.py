@@ -8,7 +8,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from anova_report.read.table import Array, Floats, Habits, Mask, matches, to_floats, to_mask
+from anova_report.read.arrays import (
+    Array,
+    Floats,
+    Mask,
+    among,
+    matches,
+    to_floats,
+    trimmed,
+)
+from anova_report.read.table import Habits
 
 # No one calls a group by these names.
 NEVER_LEVELS = frozenset({"NaN", "nan", "#N/A", "<NA>", "\\N"})
@@ -31,16 +40,6 @@ def _pattern(mark: str) -> str:
 
 
 _NUMBER = {mark: _pattern(mark) for mark in ".,"}
-
-
-def trimmed(text: Array) -> Array:
-    """Text without the spaces around it, and null where that leaves nothing."""
-    text = pc.utf8_trim_whitespace(text)
-    return pc.if_else(pc.equal(text, ""), None, text)
-
-
-def among(text: Array, words: Iterable[str]) -> Mask:
-    return to_mask(pc.is_in(text, pa.array(list(words), text.type)))
 
 
 def plain_numbers(text: Array, mark: str = ".") -> Floats | None:

@@ -5,9 +5,9 @@ from typing import Literal
 import numpy as np
 import pyarrow as pa
 
+from anova_report.read.arrays import Array, Lines, Mask, matches, to_mask
 from anova_report.read.cells import dates, durations, strays, units
 from anova_report.read.cells.numbers import look_like_numbers
-from anova_report.read.table import Array, Lines, Mask, matches, to_mask
 
 # Past this many, text that is mostly digits is not plausibly a set of groups.
 FEW_LEVELS = 20

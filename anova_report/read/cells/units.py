@@ -5,8 +5,8 @@ from collections import Counter
 
 import pyarrow.compute as pc
 
+from anova_report.read.arrays import Array
 from anova_report.read.cells.numbers import CURRENCY
-from anova_report.read.table import Array
 
 # Only these may touch their number, since 12b and 3rd are names.
 _SYMBOLS = (

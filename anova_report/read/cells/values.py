@@ -5,10 +5,8 @@ on it. A later value that disagrees is unreadable, so one pass is enough and not
 """
 
 import re
-import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -18,22 +16,24 @@ from numpy.typing import NDArray
 
 from anova_report.errors import InputError
 from anova_report.options import Options
-from anova_report.read.cells import dates, durations
-from anova_report.read.cells.numbers import MISSING_WORDS, NEVER_LEVELS, among, number_in, trimmed
-from anova_report.read.cells.written import WrittenNumbers
-from anova_report.read.source import Codes, LevelNames
-from anova_report.read.table import (
+from anova_report.read.arrays import (
     Array,
     Floats,
-    Habits,
     Lines,
     Mask,
-    RawColumn,
+    among,
     is_text,
-    level_text,
+    level_names,
+    plain,
     to_floats,
     to_mask,
+    trimmed,
 )
+from anova_report.read.cells import dates, durations
+from anova_report.read.cells.numbers import MISSING_WORDS, NEVER_LEVELS, number_in
+from anova_report.read.cells.written import WrittenNumbers
+from anova_report.read.source import Codes, LevelNames
+from anova_report.read.table import Habits, RawColumn
 
 Kind: TypeAlias = Literal["number", "date", "factor"]
 
@@ -178,43 +178,11 @@ class Converter:
         return self.date_order
 
 
-def plain(array: Array) -> Array:
-    """An array in the ordinary layout of its values, for which Arrow has every function."""
-    if isinstance(array.type, pa.BaseExtensionType):
-        if array.type.extension_name == "arrow.uuid":
-            return pa.array([value and str(value) for value in array.to_pylist()], pa.string())
-        return plain(array.storage)
-    if pa.types.is_dictionary(array.type):
-        return plain(array.dictionary).take(array.indices)
-    if pa.types.is_string_view(array.type) or pa.types.is_null(array.type):
-        return array.cast(pa.large_string())
-    if pa.types.is_binary(array.type) or pa.types.is_time(array.type):
-        try:
-            return array.cast(pa.string())
-        except pa.ArrowInvalid:
-            raise InputError("A column holds bytes that are not UTF-8. Decode it first.") from None
-    if pa.types.is_float16(array.type) or pa.types.is_decimal(array.type):
-        return array.cast(pa.string()).cast(pa.float64())
-    return array
-
-
 def kind_of_type(type: Array) -> Kind:
     if pa.types.is_date(type) or pa.types.is_timestamp(type):
         return "date"
     numeric = pa.types.is_integer(type) or pa.types.is_floating(type) or pa.types.is_duration(type)
     return "number" if numeric else "factor"
-
-
-def level_names(distinct: Array) -> list[str]:
-    """The name of each value, or "" where it has none."""
-    distinct = plain(distinct)
-    if pa.types.is_float32(distinct.type):
-        distinct = distinct.cast(pa.string()).cast(pa.float64())  # 0.1, not 0.10000000149.
-    if not is_text(distinct):
-        values = distinct.to_pylist()
-        return ["" if value is None or value != value else level_text(value) for value in values]
-    text = pc.utf8_trim(pc.utf8_trim_whitespace(distinct), " \0").fill_null("")
-    return list(map(partial(unicodedata.normalize, "NFC"), text.to_numpy(zero_copy_only=False)))
 
 
 def rename(codes: NDArray[np.int32], names: list[str | None]) -> Codes:

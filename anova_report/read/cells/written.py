@@ -10,19 +10,11 @@ import pyarrow.compute as pc
 
 from anova_report.errors import InputError
 from anova_report.options import Options
+from anova_report.read.arrays import Array, Floats, Lines, by_distinct, matches, may_hold
 from anova_report.read.cells import durations, numbers, units
 from anova_report.read.names import folded
 from anova_report.read.notes import ReadingNote
-from anova_report.read.table import (
-    Array,
-    Floats,
-    Habits,
-    Lines,
-    RawColumn,
-    by_distinct,
-    matches,
-    may_hold,
-)
+from anova_report.read.table import Habits, RawColumn
 
 BELOW_LIMIT = r"^\s*(<=?|≤) ?"
 _TRUTH_VALUES = "(?i)^(true|false)$"

@@ -12,8 +12,9 @@ import numpy as np
 
 from anova_report.errors import InputError
 from anova_report.options import Options
+from anova_report.read.arrays import to_arrow
 from anova_report.read.formats.queries import COLLATION, bound, by_value
-from anova_report.read.table import Chunk, RawColumn, RawTable, missing_extra, to_arrow
+from anova_report.read.table import Chunk, RawColumn, RawTable, missing_extra
 
 _FETCH_ROWS = 32_768
 

@@ -24,17 +24,10 @@ import pyarrow.csv
 
 from anova_report.errors import InputError
 from anova_report.options import Options
+from anova_report.read.arrays import may_hold, to_mask
 from anova_report.read.formats.text_files import Copy, TextFile, open_text, separator_of
 from anova_report.read.source import Dialect
-from anova_report.read.table import (
-    Chunk,
-    Habits,
-    RawTable,
-    digest_of_file,
-    may_hold,
-    to_mask,
-    unreadable,
-)
+from anova_report.read.table import Chunk, Habits, RawTable, digest_of_file, unreadable
 from anova_report.read.tidying.footnotes import is_note, without_footnotes
 from anova_report.read.tidying.layout import (
     HEAD_ROWS,

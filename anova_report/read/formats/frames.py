@@ -9,15 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from anova_report.errors import InputError
-from anova_report.read.cells.values import level_names
-from anova_report.read.table import (
-    BATCH_ROWS,
-    Array,
-    RawColumn,
-    RawTable,
-    numbered_chunks,
-    to_arrow,
-)
+from anova_report.read.arrays import Array, level_names, to_arrow
+from anova_report.read.table import BATCH_ROWS, RawColumn, RawTable, numbered_chunks
 
 NAME = "the table"
 

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from anova_report.errors import InputError
-from anova_report.read.cells.values import level_names
+from anova_report.read.arrays import level_names
 from anova_report.read.formats.lake_tables import current_files
 from anova_report.read.keeping.digests import WatchedFile
 from anova_report.read.table import (

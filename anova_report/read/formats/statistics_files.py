@@ -12,18 +12,15 @@ from typing import Any
 import numpy as np
 
 from anova_report.errors import InputError
+from anova_report.read.arrays import Array, Floats, level_text, to_arrow
 from anova_report.read.formats.stored_dates import conversion
 from anova_report.read.table import (
     BATCH_ROWS,
-    Array,
     Chunk,
-    Floats,
     RawColumn,
     RawTable,
     digest_of_file,
-    level_text,
     missing_extra,
-    to_arrow,
     unreadable,
 )
 

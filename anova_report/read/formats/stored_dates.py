@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
-from anova_report.read.table import Array, Floats
+from anova_report.read.arrays import Array, Floats
 
 _DAY = 86_400
 _1960 = np.datetime64("1960-01-01", "ms")

@@ -8,12 +8,12 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from anova_report.read.arrays import level_text
 from anova_report.read.bystanders import Shares
 from anova_report.read.cells.numbers import number_in
 from anova_report.read.keeping.digests import known
 from anova_report.read.keeping.storage import Store
 from anova_report.read.source import Batch, Codes, LevelNames, Source
-from anova_report.read.table import level_text
 
 MISSING_GROUP = "(missing)"
 

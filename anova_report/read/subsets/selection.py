@@ -11,13 +11,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from anova_report.errors import InputError
+from anova_report.read.arrays import Floats, Mask, plain
 from anova_report.read.cells.columns import ColumnReader
 from anova_report.read.cells.dates import span_of
 from anova_report.read.cells.numbers import MISSING_WORDS, number_in
-from anova_report.read.cells.values import Kind, plain
+from anova_report.read.cells.values import Kind
 from anova_report.read.names import folded
 from anova_report.read.subsets.condition import ColumnTest, Condition, Value
-from anova_report.read.table import Chunk, Floats, Mask
+from anova_report.read.table import Chunk
 
 # Halfway between false and true, so that "and", "or" and "not" are min, max and 1 − x.
 _UNKNOWN = 0.5

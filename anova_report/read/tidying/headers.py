@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
+from anova_report.read.arrays import level_text
 from anova_report.read.cells.strays import SPREADSHEET_ERROR, is_off_scale, looks_missing
 from anova_report.read.cells.units import is_symbol
-from anova_report.read.table import level_text
 from anova_report.read.tidying.rows import Row, cell_at, has_numbers, is_filled, number_columns
 
 _LONGEST_PREAMBLE = 10

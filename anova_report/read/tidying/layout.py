@@ -11,9 +11,10 @@ import numpy as np
 import pyarrow as pa
 
 from anova_report.errors import InputError
+from anova_report.read.arrays import to_arrow
 from anova_report.read.cells.numbers import habits_of
 from anova_report.read.notes import ReadingNote, about_lines
-from anova_report.read.table import Chunk, Habits, RawColumn, to_arrow
+from anova_report.read.table import Chunk, Habits, RawColumn
 from anova_report.read.tidying.headers import Header, find_header
 from anova_report.read.tidying.rows import (
     Row,

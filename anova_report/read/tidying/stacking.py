@@ -8,10 +8,10 @@ import pyarrow as pa
 
 from anova_report.errors import InputError
 from anova_report.options import Options
-from anova_report.read.cells.values import plain
+from anova_report.read.arrays import Array, plain, to_arrow, to_mask
 from anova_report.read.names import candidates, position_of, usable_names
 from anova_report.read.notes import ReadingNote
-from anova_report.read.table import Array, Chunk, Chunks, RawColumn, RawTable, to_arrow, to_mask
+from anova_report.read.table import Chunk, Chunks, RawColumn, RawTable
 
 ROW = "row"
 

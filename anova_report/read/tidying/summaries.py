@@ -17,7 +17,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from anova_report.options import Options
-from anova_report.read.table import Array, Chunk, Chunks, Mask
+from anova_report.read.arrays import Array, Mask
+from anova_report.read.table import Chunk, Chunks
 from anova_report.read.tidying.summary_evidence import Match, Stretch, as_text
 from anova_report.read.tidying.summary_labels import SummaryLabel, labels_in
 

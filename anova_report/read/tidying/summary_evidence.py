@@ -11,8 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from anova_report.read.arrays import Array, Floats, Mask, among, to_mask, trimmed
 from anova_report.read.cells import numbers
-from anova_report.read.table import Array, Floats, Mask, to_mask
 from anova_report.read.tidying.summary_labels import STATISTICS, SummaryLabel
 
 Indices = NDArray[np.intp]
@@ -177,5 +177,5 @@ class Stretch:
 
 def as_text(column: Array) -> Array:
     """Trimmed, and null for all that is missing."""
-    text = numbers.trimmed(column.cast(pa.string()))
-    return pc.if_else(pa.array(numbers.among(text, _NOTHING)), None, text)
+    text = trimmed(column.cast(pa.string()))
+    return pc.if_else(pa.array(among(text, _NOTHING)), None, text)

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from anova_report.read.table import Array, Floats, is_text
+from anova_report.read.arrays import Array, Floats, is_text
 
 _WORDS = {
     "total": "(?:sub-?)?totals?|sums?|(?:zwischen|gesamt)?summe|(?:ins)?gesamt|(?:gesamt)?ergebnis"

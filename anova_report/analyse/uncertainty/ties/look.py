@@ -19,9 +19,9 @@ from anova_report.design.layout import Encoded, Layout
 from anova_report.design.rows import Integers
 from anova_report.fit.models import Models
 from anova_report.fit.sandwich import Seen, Whitened
+from anova_report.read.arrays import Array
 from anova_report.read.bystanders import distinct
 from anova_report.read.source import Source
-from anova_report.read.table import Array
 
 MOST_ROWS = 50_000
 _MOST_NUMBERS = 2_000_000
