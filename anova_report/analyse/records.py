@@ -71,13 +71,13 @@ def plain(value: Any) -> Any:
     """A record as strict JSON data. A field called `value` or `test` merges into its row."""
     if isinstance(value, float):
         return float(value) if isfinite(value) else None
-    if value is None or isinstance(value, str | int):
+    if value is None or isinstance(value, (str, int)):
         return value
-    if isinstance(value, tuple | list):
+    if isinstance(value, (tuple, list)):
         return [plain(inner) for inner in value]
     if isinstance(value, np.generic):
         return plain(value.item())
-    if not is_dataclass(value):
+    if not hasattr(value, "__dataclass_fields__"):
         return {key: plain(inner) for key, inner in value.items()}
     row: dict[str, Any] = {}
     for name in _stored_fields(cast(Any, type(value))):
@@ -94,18 +94,15 @@ def _stored_fields(record: Any) -> list[str]:
     return [each.name for each in fields(record) if each.metadata.get("stored", True)]
 
 
-def without_rows(value: Record) -> Record:
+def without_rows(record: Record) -> Record:
     """The same record without the fields that point at single rows."""
-    changed: Any = value
-    if is_dataclass(value) and not isinstance(value, type):
-        inner = {
-            each.name: each.default
-            if each.metadata.get("about_rows")
-            else without_rows(getattr(value, each.name))
-            for each in fields(value)
-        }
-        changed = replace(value, **inner)
-    elif isinstance(value, tuple):
-        changed = tuple(map(without_rows, value))
-    result: Record = changed
-    return result
+    value: Any = record
+    if isinstance(value, tuple):
+        return cast(Record, tuple(map(without_rows, value)))
+    if not is_dataclass(record):
+        return record
+    inner = {
+        f.name: f.default if f.metadata.get("about_rows") else without_rows(getattr(value, f.name))
+        for f in fields(value)
+    }
+    return cast(Record, replace(value, **inner))

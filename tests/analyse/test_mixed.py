@@ -153,3 +153,14 @@ def test_balanced_groups_give_the_mean_squares_estimate_or_zero(seed):
     data = pd.DataFrame({"y": y.ravel(), "g": np.repeat(range(8), 6), "f": list("abcdef") * 8})
     found = analyze(data, "y ~ f + (1 | g)").record.random[0]
     assert found.variance == pytest.approx(between, rel=1e-3)
+
+
+def test_a_mean_varies_by_each_kind_of_crossed_group():
+    random = np.random.default_rng(2)
+    data = pd.DataFrame({"reader": np.repeat(range(20), 20), "word": np.tile(range(20), 20)})
+    readers, words = random.normal(size=(2, 20))
+    data["x"] = random.normal(size=400)
+    data["y"] = readers[data.reader] + words[data.word] + random.normal(size=400)
+    baseline = analyze(data, "y ~ x + (1 | reader) + (1 | word)").baseline
+    by_kind = sum(data.groupby(kind).y.mean().var() / 20 for kind in ("reader", "word"))
+    assert baseline.mean_error**2 == pytest.approx(by_kind - data.y.var() / 400)

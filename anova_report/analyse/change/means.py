@@ -4,15 +4,17 @@ The quantities are the outcome, the model's prediction, what that leaves, and th
 part of the prediction. All are measured from the stored run's means.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from operator import add
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from anova_report.analyse.change.stored_model import StoredBlock, StoredModel, expressions
+from anova_report.analyse.change.stored_model import StoredModel, expressions
 from anova_report.analyse.inference import Inference
+from anova_report.analyse.mixed.model import Mixed
 from anova_report.design.expressions import Floats, evaluate
 from anova_report.design.layout import Layout, product
 from anova_report.design.rows import Flags, Integers, Rows
@@ -40,22 +42,13 @@ class Applied:
     seen: float
 
 
-@dataclass(frozen=True)
-class _Sums:
+class _Sums(NamedTuple):
     """Weighted sums of the model's columns, and of the quantities after a column of ones."""
 
     columns: Floats
     quantities: Floats
     spread: Any
     unseen: int
-
-    def __add__(self, other: "_Sums") -> "_Sums":
-        return _Sums(
-            self.columns + other.columns,
-            self.quantities + other.quantities,
-            self.spread + other.spread,
-            self.unseen + other.unseen,
-        )
 
 
 @dataclass(frozen=True)
@@ -70,7 +63,7 @@ class _Applier:
 
     def _sums(self, rows: Rows) -> _Sums:
         numbers = self._numbers(rows)
-        cells = [_cells(rows, block) for block in self.model.blocks]
+        cells = [cell_positions(rows, block.factors, block.cells) for block in self.model.blocks]
         known = [*(c >= 0 for c in cells), *(np.isfinite(v).all(axis=1) for v in numbers.values())]
         seen: Flags = np.logical_and.reduce(known)
         weights = np.ones(len(rows)) if rows.weights is None else rows.weights
@@ -117,15 +110,29 @@ class _Applier:
 def apply_model(
     model: StoredModel, inference: Inference, source: Source, options: Options
 ) -> Applied:
-    survey, sampled = inference.models.survey, inference.sampled
-    grouping = sampled.grouping if sampled else None
-    applier = _Applier(model, inference.models.layout, survey.weight, grouping)
-    with Driver(options.scheduler) as driver:
-        sums = driver.reduce(applier.pieces, _Sums.__add__, source.partitions)
+    models, errors = inference.models, inference.errors
+    survey, grouping = models.survey, inference.sampled.grouping if inference.sampled else None
+
+    def applied(units: Grouping | None) -> tuple[_Sums, Floats]:
+        applier = _Applier(model, models.layout, survey.weight, units)
+        with Driver(options.scheduler) as driver:
+            sums = driver.reduce(applier.pieces, _added, source.partitions)
+        return sums, applier.variances(sums)
+
+    sums, variances = applied(grouping)
+    outermost = [kind.grouping for kind in errors.outermost] if isinstance(errors, Mixed) else []
+    if crossing := [each for each in outermost if each is not grouping]:
+        # Each kind of group adds what it has beyond the variation of single rows.
+        rows = applied(None)[1]
+        variances += sum(np.maximum(applied(each)[1] - rows, 0) for each in crossing)
     columns = sums.columns / survey.weight
     # The first column is the constant.
     shifts = columns - columns[0] * model.stacked("means")
-    return Applied(shifts, applier.variances(sums), sums.unseen, float(columns[0]))
+    return Applied(shifts, variances, sums.unseen, float(columns[0]))
+
+
+def _added(first: _Sums, second: _Sums) -> _Sums:
+    return _Sums(*map(add, first, second))
 
 
 def own_variances(
@@ -145,13 +152,13 @@ def _quantities(outcome: Floats, parts: Floats) -> Floats:
     return np.column_stack([outcome, predicted, outcome - predicted, parts])
 
 
-def _cells(rows: Rows, block: StoredBlock) -> Integers:
-    """Each row's position among the block's cells, or −1."""
-    if not block.factors:
+def cell_positions(rows: Rows, names: Sequence[str], cells: Sequence[tuple[str, ...]]) -> Integers:
+    """Each row's position among cells, which name a level of each factor, or −1."""
+    if not names:
         return np.zeros(len(rows), dtype=np.int64)
-    factors = [rows.factor(name) for name in block.factors]
+    factors = [rows.factor(name) for name in names]
     keys = np.ravel_multi_index([f.codes for f in factors], [len(f.levels) for f in factors])
     _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
-    known = {cell: position for position, cell in enumerate(block.cells)}
-    names = (tuple(f.levels[f.codes[row]] for f in factors) for row in first)
-    return np.array([known.get(cell, -1) for cell in names], dtype=np.int64)[inverse]
+    known = {cell: position for position, cell in enumerate(cells)}
+    seen = (tuple(f.levels[f.codes[row]] for f in factors) for row in first)
+    return np.array([known.get(cell, -1) for cell in seen], dtype=np.int64)[inverse]

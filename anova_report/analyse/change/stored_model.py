@@ -141,13 +141,17 @@ def _block(
     return StoredBlock(
         tuple(spelling(part.expression) for part in block.numbers),
         block.factors,
-        tuple(
-            tuple(layout.levels[name][code] for name, code in zip(block.factors, cell, strict=True))
-            for cell in layout.cells[block.factors].codes.tolist()
-        ),
+        named_cells(layout, block.factors),
         tuple(coefficients.tolist()),
         tuple(means.tolist()),
         next((i for i, group in enumerate(groups) if columns.intersection(group)), None),
+    )
+
+
+def named_cells(layout: Layout, factors: tuple[str, ...]) -> tuple[tuple[str, ...], ...]:
+    return tuple(
+        tuple(layout.levels[name][code] for name, code in zip(factors, cell, strict=True))
+        for cell in layout.cells[factors].codes.tolist()
     )
 
 

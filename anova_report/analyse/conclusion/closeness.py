@@ -7,9 +7,9 @@ import numpy as np
 
 from anova_report.analyse.ranking import largest_first
 from anova_report.analyse.records import Test
-from anova_report.analyse.sums.association import left_of
+from anova_report.analyse.sums.association import own_directions
 from anova_report.analyse.sums.overlap import Names
-from anova_report.fit.models import NO_TERMS, Models, Terms
+from anova_report.fit.models import Models, Terms
 
 # Correlations. Twin numbers are always one set; a close pair is unless each is clear beside the
 # other; a related pair is only if it is clear as a pair while neither member is.
@@ -39,7 +39,7 @@ class Closeness:
         self, models: Models, subjects: dict[str, Terms], grouped: Collection[str]
     ) -> None:
         self.grouped = set(grouped)
-        bases = {name: left_of(models, terms, NO_TERMS) for name, terms in subjects.items()}
+        bases = {name: own_directions(models, terms) for name, terms in subjects.items()}
         bases = {name: basis for name, basis in bases.items() if basis.shape[1]}
         self.names = list(bases)
         ends = np.cumsum([basis.shape[1] for basis in bases.values()])

@@ -69,6 +69,10 @@ class Uncentred:
     params: Floats
     inverse: Floats
 
+    @property
+    def statistics(self) -> Statistics:
+        return Statistics(self.params.copy(), self.fit.basis.vectors @ self.inverse.T)
+
 
 def uncentre(models: Models, terms: Terms | None = None) -> Uncentred:
     coded, layout = models.as_written, models.layout
@@ -94,16 +98,9 @@ def coefficients(
     inference: Inference, plain: Uncentred, variables: Variables, chosen: Inference | None = None
 ) -> tuple[Coefficient, ...]:
     models, fit = inference.models, plain.fit
-    names = [ColumnName("Intercept", {}, {})] * models.layout.formula.intercept
-    for term, cells in zip(models.terms, models.as_written.cells, strict=True):
-        names += column_names(models.layout, term, cells.tolist())
-    kept = [names[j] for j in fit.basis.kept]
-    rows = [_smallest_group(models, variables, name) for name in kept]
-    spreads = standard_deviations(models)
-    scales = np.array([prod(spreads[part][j] for part, j in n.positions.items()) for n in kept])
-    scales = scales / spreads[models.layout.formula.response][0]
-    vectors = fit.basis.vectors
-    real = Statistics(plain.params.copy(), vectors @ plain.inverse.T)
+    names, scales = named_columns(models, models.all)
+    rows = [_smallest_group(models, variables, names[j]) for j in fit.basis.kept]
+    real, vectors, scales = plain.statistics, fit.basis.vectors, scales[fit.basis.kept]
     # What an absorbed factor takes in has a value only beside some arbitrary choice of its levels.
     stand_ins = models.coded.matrix[:, np.isin(models.coded.owners, list(models.absorbed))]
     taken = lengths(stand_ins.T @ real.directions) > 1e-7 * lengths(real.directions)
@@ -122,18 +119,32 @@ def coefficients(
         value, standardised = found.get(j, (Estimate(), Estimate()))
         if owner < 0 or not models.layout.formula.intercept:
             standardised = Estimate()
-        term_name = None if owner < 0 else models.terms[owner].name
-        bases = {p.text: j + 1 for p, j in name.positions.items() if p.expression.width > 1}
         result.append(
-            Coefficient(
-                name.name, term_name, name.levels, bases, value, standardised, other_p.get(j)
-            )
+            Coefficient(*heading(models, name, owner), value, standardised, other_p.get(j))
         )
     return tuple(result)
 
 
-def standard_deviations(models: Models) -> dict[Part, Floats]:
-    """Weighted lengths about the mean, whose ratios are those of standard deviations."""
+def named_columns(models: Models, terms: Terms) -> tuple[list[ColumnName], Floats]:
+    """A model's columns as written, and what turns each one's slope into standard deviations."""
+    layout, spreads = models.layout, _standard_deviations(models)
+    names = [ColumnName("Intercept", {}, {})] * layout.formula.intercept
+    for i in sorted(terms):
+        names += column_names(layout, models.terms[i], models.as_written.cells[i].tolist())
+    scales = np.array([prod(spreads[part][j] for part, j in n.positions.items()) for n in names])
+    return names, scales / spreads[layout.formula.response][0]
+
+
+def heading(
+    models: Models, name: ColumnName, owner: int
+) -> tuple[str, str | None, dict[str, str], dict[str, int]]:
+    """A coefficient's name, term, levels and basis columns."""
+    bases = {p.text: j + 1 for p, j in name.positions.items() if p.expression.width > 1}
+    return name.name, None if owner < 0 else models.terms[owner].name, name.levels, bases
+
+
+def _standard_deviations(models: Models) -> dict[Part, Floats]:
+    """Weighted, of each column of each number, and of the outcome."""
     ones = models.factor[:, :1] / abs(models.factor[0, 0])
     columns = {p: models.plain_columns(Term((p,)), [p]) for p in models.layout.roles.numbers}
     columns[models.layout.formula.response] = models.factor[:, -1:]

@@ -6,7 +6,6 @@ observed joint shares, or equally. A number with two values is weighted like a f
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
 
 import numpy as np
 
@@ -56,34 +55,31 @@ class Profiles:
         self.equal_weights = equal_weights
         self._shares: dict[object, _CellShares] = {}
         self._at_mean = {part: self._number(part, {}) for part in self.layout.roles.numbers}
-
-    @cached_property
-    def _at_levels(self) -> Floats:
-        """The stand-ins of an absorbed factor, averaged over its levels."""
-        assert self.layout.absorbed
-        return np.asarray(self.layout.absorbed.columns.mean(axis=0) * self.equal_weights)
+        # Most settings leave most blocks as they are on average.
+        self._blocks = [
+            (block, {*block.factors, *map(variable_of, block.numbers)}, self._in_block(block, {}))
+            for block in self.layout.places
+        ]
 
     def at(self, setting: Setting) -> Profile:
-        numbers = self._at_mean | {
-            part: self._number(part, setting)
-            for name in setting
-            for part in self.variables[name].parts
-            if part in self._at_mean
-        }
-        values = np.empty(self.layout.width)
-        unobserved: dict[tuple[Block, Cell], Floats] = {}
-        for block, place in self.layout.places.items():
-            products = np.ones(1)
-            if block.absorbed:
-                products = self._at_levels
-            if block.numbers:
-                products = reduce(
-                    np.multiply.outer, map(numbers.__getitem__, block.numbers)
-                ).ravel()
-            shares, missing = self._cell_shares(block.factors, setting)
-            values[place] = (shares[:, None] * products).ravel()
-            unobserved |= {(block, cell): share * products for cell, share in missing.items()}
-        return Profile(values, unobserved)
+        pieces = [
+            averaged if names.isdisjoint(setting) else self._in_block(block, setting)
+            for block, names, averaged in self._blocks
+        ]
+        unobserved = {key: v for piece in pieces for key, v in piece.unobserved.items()}
+        return Profile(np.concatenate([piece.values for piece in pieces]), unobserved)
+
+    def _in_block(self, block: Block, setting: Setting) -> Profile:
+        products = np.ones(1)
+        if block.absorbed and self.layout.absorbed:
+            products = self.layout.absorbed.columns.mean(axis=0) * self.equal_weights
+        for part in block.numbers:
+            is_set = variable_of(part) in setting
+            columns = self._number(part, setting) if is_set else self._at_mean[part]
+            products = np.outer(products, columns).ravel()
+        shares, missing = self._cell_shares(block.factors, setting)
+        unobserved = {(block, cell): share * products for cell, share in missing.items()}
+        return Profile(np.outer(shares, products).ravel(), unobserved)
 
     def across(self, change: Change, setting: Setting | None = None) -> Profile:
         others = dict(setting or {})
@@ -95,14 +91,16 @@ class Profiles:
         values = np.array([profile.values for profile in profiles]).reshape(-1, self.layout.width)
         defined = np.isfinite(values).all(axis=1)
         values[~defined] = 0
-        rows = (fit.coding.T @ values.T).T
+        rows = values @ fit.coding
         along = rows[:, fit.basis.kept] @ fit.inverse
-        aliased = np.setdiff1d(np.arange(rows.shape[1]), fit.basis.kept)
-        columns = fit.coordinates[:, aliased]
-        allowed = 1e-7 * np.outer(lengths(along.T), lengths(columns))
-        defined &= (np.abs(along @ columns - rows[:, aliased]) <= allowed).all(axis=1)
-        used = {self.layout.roles.block_of(self.models.terms[i]).factors for i in fit.terms}
-        defined[[any(b.factors in used for b, _ in each.unobserved) for each in profiles]] = False
+        if fit.rank < rows.shape[1]:
+            aliased = np.delete(np.arange(rows.shape[1]), fit.basis.kept)
+            columns = fit.coordinates[:, aliased]
+            allowed = 1e-7 * np.outer(lengths(along.T), lengths(columns))
+            defined &= (np.abs(along @ columns - rows[:, aliased]) <= allowed).all(axis=1)
+        if any(each.unobserved for each in profiles):
+            used = {self.layout.roles.block_of(self.models.terms[i]).factors for i in fit.terms}
+            defined &= [all(b.factors not in used for b, _ in each.unobserved) for each in profiles]
         levels = rows[:, fit.basis.kept] @ fit.params + values[:, 0] * self.models.offset
         return Statistics(np.where(defined, levels, np.nan), fit.basis.vectors @ along.T)
 

@@ -8,6 +8,8 @@ import numpy as np
 from scipy import special
 
 from anova_report.analyse.analysis import Analysis
+from anova_report.analyse.change.means import cell_positions
+from anova_report.analyse.change.stored_model import named_cells
 from anova_report.analyse.described.variables import Variable
 from anova_report.analyse.records import ALPHA
 from anova_report.design.expressions import LOG_BASES, Expression, Floats
@@ -105,20 +107,9 @@ def _part_of(name: str, layout: Layout, rows: Rows, combinations: Floats) -> Flo
             centred = [rows.values(p, layout.learned) - layout.centres[p] for p in block.numbers]
             by_cell = combinations[place].reshape(-1, block.width, combinations.shape[1])
             by_cell = np.concatenate([by_cell, np.full_like(by_cell[:1], np.nan)])
-            cells = _cells(layout, rows, block.factors)
+            cells = cell_positions(rows, block.factors, named_cells(layout, block.factors))
             total += np.einsum("ij,ijk->ik", product(centred, len(rows)), by_cell[cells])
     return total
-
-
-def _cells(layout: Layout, rows: Rows, factors: tuple[str, ...]) -> list[int]:
-    codes = []
-    for name in factors:
-        factor, known = rows.factor(name), layout.level_positions[name]
-        codes.append(
-            np.take([known.get(each, -1) for each in factor.levels], factor.codes).tolist()
-        )
-    positions = layout.cells[factors].positions
-    return [positions.get(cell, -1) for cell in zip(*codes, strict=True)] or [0] * len(rows)
 
 
 def _unlogged(outcome: Expression) -> Callable[[Floats], Floats] | None:
@@ -127,10 +118,8 @@ def _unlogged(outcome: Expression) -> Callable[[Floats], Floats] | None:
         return np.expm1
     if outcome.function not in LOG_BASES:
         return None
-    (inner,), added = outcome.operands, 0.0
-    if inner.function == "+" and {each.function for each in inner.operands} == {
-        "column",
-        "constant",
-    }:
-        added = sum(each.constant for each in inner.operands)
+    (inner,) = outcome.operands
+    kinds = [inner.function, *sorted(each.function for each in inner.operands)]
+    shifted = kinds == ["+", "column", "constant"]
+    added = sum(each.constant for each in inner.operands) if shifted else 0.0
     return lambda values: LOG_BASES[outcome.function] ** values - added

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import combinations
 
 import numpy as np
@@ -135,7 +135,12 @@ class Mixed:
         between = 1 / self.sums.zz.diagonal()[levels] @ sums**2
         return bool(np.all(between >= (1 - _NOTHING) * lengths(columns) ** 2))
 
-    def lies_in(self, inner: Varying, outer: Varying) -> bool:
+    @cached_property
+    def outermost(self) -> list[Varying]:
+        """The kinds of group that lie in no other. There are several if they cross."""
+        return [k for k in self.kinds if not any(self._lies_in(k, other) for other in self.kinds)]
+
+    def _lies_in(self, inner: Varying, outer: Varying) -> bool:
         return inner.grouping.count > outer.grouping.count and self._is_nested(inner, outer)
 
     def _is_nested(self, inner: Varying, outer: Varying) -> bool:

@@ -7,8 +7,6 @@ from anova_report.analyse.estimates.effects import Finding
 from anova_report.analyse.sums.overlap import ROUNDING
 from anova_report.analyse.sums.tables import TermTest
 
-# Below this share of the total, a difference between sums is rounding.
-
 
 @dataclass(frozen=True)
 class Disagreement:

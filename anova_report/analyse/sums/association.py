@@ -11,7 +11,6 @@ from anova_report.analyse.estimates.effects import Effects
 from anova_report.analyse.ranking import ascending
 from anova_report.design.expressions import LOG_BASES, Expression, Floats
 from anova_report.design.formula import Term
-from anova_report.fit.linear import independent, remainder
 from anova_report.fit.models import NO_TERMS, Models, Terms
 
 Measure = Literal["r", "eta", "v", "canonical"]
@@ -54,7 +53,7 @@ def association(
     models = effects.inference.models
     pair = effects.subjects[first], effects.subjects[second]
     variables = [effects.variables(name) for name in (first, second)]
-    widths = [int(np.isin(models.coded.owners, list(terms)).sum()) for terms in pair]
+    widths = [sum(int(np.sum(models.coded.owners == i)) for i in terms) for terms in pair]
     grouped = [len(each) == 1 and bool(each[0].levels or each[0].absorbed) for each in variables]
     measure: Measure = "canonical"
     if widths == [1, 1]:
@@ -78,66 +77,49 @@ def association(
     return Association(measure, strength, degree, imbalance)
 
 
-def left_of(models: Models, terms: Terms, after: Terms) -> Floats:
-    """An orthonormal basis of what some terms add to others, signed like their own columns."""
-    coded = models.coded
-    which = np.isin(coded.owners, list(terms))
-    columns = remainder(coded.basis(after).vectors, coded.matrix[:, which])
-    basis = independent(columns, coded.tolerances[which])
-    signs = np.sign(np.einsum("ij,ij->j", basis.vectors, columns[:, basis.kept]))
-    return np.asarray(basis.vectors * signs)
+def own_directions(models: Models, terms: Terms) -> Floats:
+    """An orthonormal basis of what some terms add to a constant, signed like their own columns."""
+    coded, start = models.coded, int(models.has_constant)
+    basis = coded.basis(terms)
+    vectors, columns = basis.vectors[:, start:], coded.of(terms)[basis.kept[start:]]
+    return np.asarray(vectors * np.sign(np.einsum("ij,ij->j", vectors, coded.matrix[:, columns])))
 
 
 def _strength(models: Models, pair: tuple[Terms, Terms], measure: Measure) -> float | None:
-    ranks = [models.gain(terms, NO_TERMS).df for terms in pair]
-    if not min(ranks):
+    first, second = (own_directions(models, terms) for terms in pair)
+    cosines = first.T @ second
+    if not cosines.size:
         return None
     if measure == "r":
-        first, second = (left_of(models, terms, NO_TERMS)[:, 0] for terms in pair)
-        return float(np.clip(first @ second, -1, 1))
-    # One is at right angles to the constant, so the other's whole model will serve.
-    narrow, wide = pair if ranks[0] <= ranks[1] else pair[::-1]
-    cosines = models.coded.basis(wide).vectors.T @ left_of(models, narrow, NO_TERMS)
+        return float(np.clip(cosines[0, 0], -1, 1))
     if measure == "v":
-        return min(1.0, sqrt(float(np.sum(cosines**2)) / min(ranks)))
+        fewest = min(models.gain(terms, NO_TERMS).df for terms in pair)
+        return min(1.0, sqrt(float(np.sum(cosines**2)) / fewest))
     return min(1.0, float(np.linalg.norm(cosines, 2)))
 
 
 def _imbalance(
     models: Models, by: Variable, of: Variable, levels: tuple[str, ...]
 ) -> Imbalance | None:
-    places = [
-        place for place, level in enumerate(by.levels) if levels is by.levels or level in levels
-    ]
-    groups, level = indicators(models, by)[:, places], None
+    wanted = set(levels)
+    places = [place for place, level in enumerate(by.levels) if level in wanted]
+    groups, level, typical = indicators(models, by)[:, places], None, False
+    part = next((p for p in of.parts if p.expression.column), of.parts[0])
     if of.levels:
         table = group_means(groups, indicators(models, of).T)
         # Of two levels, the shares of either tell the same, and the second reads better.
         row = 1 if len(table) == 2 else int(ascending(-np.ptp(table, axis=1), 1.0)[0])
         means, level = np.clip(table[row], 0, 1), of.levels[row]
-    elif part := next((p for p in of.parts if p.expression.column), None):
+    else:
+        typical = of.shape == "ratio" and _is_plain_log(part.expression)
+        if not (typical or part.expression.column):
+            return None
         centred = models.plain_columns(Term((part,)), [part])[:, 0]
         means = group_means(groups, centred) + models.layout.centres[part][0]
-    elif of.shape == "ratio" and _is_plain_log(of.parts[0].expression):
-        # The mean of a log is that of a typical value.
-        part = of.parts[0]
-        centred = models.plain_columns(Term((part,)), [part])[:, 0]
-        logs = group_means(groups, centred) + models.layout.centres[part][0]
-        return _ends(by, of, None, places, LOG_BASES[part.expression.function] ** logs, True)
-    else:
-        return None
-    return _ends(by, of, level, places, means, False)
+        means = LOG_BASES[part.expression.function] ** means if typical else means
+    low, high = ((by.levels[places[j]], float(means[j])) for j in ascending(means)[[0, -1]])
+    return Imbalance(by.name, of.name, level, typical, *low, *high)
 
 
 def _is_plain_log(expression: Expression) -> bool:
     return expression.function in LOG_BASES and bool(expression.operands[0].column)
-
-
-def _ends(
-    by: Variable, of: Variable, level: str | None, places: list[int], means: Floats, typical: bool
-) -> Imbalance:
-    first, last = ascending(means)[[0, -1]]
-    low, high = by.levels[places[first]], by.levels[places[last]]
-    return Imbalance(
-        by.name, of.name, level, typical, low, float(means[first]), high, float(means[last])
-    )

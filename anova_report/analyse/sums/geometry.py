@@ -6,11 +6,11 @@ from math import acos, degrees, sqrt
 
 import numpy as np
 
-from anova_report.analyse.sums.association import left_of
+from anova_report.analyse.sums.association import own_directions
 from anova_report.analyse.sums.overlap import Pair
 from anova_report.analyse.sums.shares import Orders
 from anova_report.fit.linear import remainder
-from anova_report.fit.models import NO_TERMS, Models
+from anova_report.fit.models import Models
 from anova_report.fit.residuals import Residuals
 
 IDENTITY_TOLERANCE = 1e-9
@@ -74,7 +74,7 @@ def planes(models: Models, orders: Orders, pairs: Sequence[Pair]) -> tuple[Plane
 
 def _plane(models: Models, orders: Orders, pair: Pair) -> Plane | None:
     response = models.coded.response
-    bases = [left_of(models, orders.groups[name], NO_TERMS) for name in pair.terms]
+    bases = [own_directions(models, orders.groups[name]) for name in pair.terms]
     directions = [b[:, 0] if b.shape[1] == 1 else b @ (b.T @ response) for b in bases]
     if not all(
         np.linalg.norm(d) > 1e-9 * np.linalg.norm(b) for d, b in zip(directions, bases, strict=True)

@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import combinations, product
 from typing import Literal
+
+import numpy as np
 
 from anova_report.analyse.estimates.effects import Effects
 from anova_report.analyse.ranking import largest_first
@@ -136,18 +139,26 @@ def _order_check(effects: Effects, orders: Orders, share: Share) -> OrderCheck:
 
 
 def _ways(effects: Effects, names: Names) -> tuple[int, ...]:
-    variables = [effects.variables(name)[0] for name in names]
-    if len(names) > 2 or any(each.shape not in ("slope", "ratio") for each in variables):
+    """A slope's sign is that of its column beside what the other leaves of the outcome."""
+    models, variables = effects.inference.models, [v for n in names for v in effects.variables(n)]
+    if len(variables) > 2 or any(each.shape not in ("slope", "ratio") for each in variables):
         return 0, 0
-    fit = effects.inference.models.fit(effects.terms_of(names))
-    steps = [effects.profiles.across(each.changes()[0]) for each in variables]
-    return tuple(int(v > 0) - int(v < 0) for v in effects.profiles.predict(steps, fit).values)
+    if models.gain(effects.terms_of(names), NO_TERMS).df < 2:
+        return 0, 0
+    coded, ways = models.coded, []
+    for variable, name, other in zip(variables, names, names[::-1], strict=True):
+        own = coded.owners == min(effects.subjects[name])
+        step = (effects.profiles.across(variable.changes()[0]).values @ coded.coding)[own]
+        left = models.span(effects.subjects[other]).residual
+        ways.append(int(np.sign(left @ coded.matrix[:, own] @ step)))
+    return tuple(ways)
 
 
 def strongest_pairs(effects: Effects, sides: Sequence[Names]) -> tuple[Pair, ...]:
     """Of the first few sides, the pairs furthest from adding up, and last the nearest to it."""
     models, order = effects.inference.models, list(effects.subjects)
 
+    @cache
     def explained(names: Names) -> float:
         return models.compare(NO_TERMS, effects.terms_of(names)).sum_sq
 

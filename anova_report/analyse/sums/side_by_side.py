@@ -6,21 +6,20 @@ Each is a submodel of one that has all their terms, so their columns can be comp
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
-from math import prod
 from typing import Literal
 
 import numpy as np
 
 from anova_report.analyse.described.terms import TermUse, term_use
-from anova_report.analyse.estimates.coefficients import standard_deviations, uncentre
+from anova_report.analyse.estimates.coefficients import heading, named_columns, uncentre
 from anova_report.analyse.estimates.effects import Effects, Finding, Means
 from anova_report.analyse.estimates.means import adjusted_means
-from anova_report.analyse.inference import Inference, Statistics
+from anova_report.analyse.inference import Inference
 from anova_report.analyse.records import ALPHA, Estimate, Test
 from anova_report.analyse.sums.blocks import cumulative
 from anova_report.analyse.sums.overlap import Pair, strongest_pairs
 from anova_report.analyse.sums.tables import NestedModel, nested_model
-from anova_report.design.coding import code_terms, column_names
+from anova_report.design.coding import code_terms
 from anova_report.design.formula import Formula
 from anova_report.errors import InputError
 from anova_report.fit.linear import independent
@@ -170,37 +169,17 @@ def _own_coding(models: Models, name: str | None, terms: Terms) -> Terms:
 
 
 def _coefficients(tables: Inference, found: Inference, terms: Terms) -> Iterator[ModelCoefficient]:
-    models = tables.models
-    plain, spreads = uncentre(models, terms), standard_deviations(models)
-    fit = plain.fit
-    real = Statistics(plain.params, fit.basis.vectors @ plain.inverse.T)
-    both = zip(tables.estimates(real, fit), found.estimates(real, fit), strict=True)
+    models, plain = tables.models, uncentre(tables.models, terms)
+    fit, (names, scales) = plain.fit, named_columns(models, terms)
+    both = zip(*(each.estimates(plain.statistics, fit) for each in (tables, found)), strict=True)
     kept = dict(zip(fit.basis.kept.tolist(), both, strict=True))
-    columns = [
-        (models.terms[i], name)
-        for i in sorted(terms)
-        for name in column_names(models.layout, models.terms[i], models.coded.cells[i].tolist())
-    ]
-
-    def estimates(place: int) -> tuple[Estimate, Estimate, int]:
-        value, judged = kept.get(place, (Estimate(), Estimate()))
-        p_value = 1.0 if value.p_value is None else value.p_value
-        return value, judged, sum(p_value < level for level in _STAR_LEVELS)
-
-    yield ModelCoefficient("Intercept", None, {}, {}, *estimates(0), False, 1.0)
-    for place, (term, name) in enumerate(columns, 1):
-        sharing = [i for i in terms if set(models.terms[i].columns) & set(term.columns)]
-        bases = {p.text: j + 1 for p, j in name.positions.items() if p.expression.width > 1}
-        scale = prod(spreads[part][j] for part, j in name.positions.items())
-        yield ModelCoefficient(
-            name.name,
-            term.name,
-            name.levels,
-            bases,
-            *estimates(place),
-            len(sharing) == 1 and not bases,
-            float(scale / spreads[models.layout.formula.response][0]),
-        )
+    for j, owner in enumerate(fit.owners.tolist()):
+        value, judged = kept.get(j, (Estimate(), Estimate()))
+        stars = sum(value.p_value is not None and value.p_value < level for level in _STAR_LEVELS)
+        head, own = heading(models, names[j], owner), set(models.terms[owner].columns)
+        alone = owner >= 0 and sum(not own.isdisjoint(models.terms[i].columns) for i in terms) == 1
+        scale = float(scales[j]) if owner >= 0 else 1.0
+        yield ModelCoefficient(*head, value, judged, stars, alone and not head[-1], scale)
 
 
 def _two_predictors(effects: Effects, terms: Terms) -> Pair | None:

@@ -1,7 +1,6 @@
 """Another run's answer to a question that it was not asked in quite that way."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from math import isfinite, log, nan
 
 import numpy as np
@@ -21,12 +20,7 @@ def restated(answers: Iterable[Answered], question: Question) -> Answered | None
         if each.question.at != question.at or each.answer.estimate is None:
             continue
         if times := _multiple(each.question.change, question.change):
-            value = each.answer
-            ends = (value.low, value.high) if times > 0 else (value.high, value.low)
-            estimate, low, high = (v and v * times for v in (value.estimate, *ends))
-            error = value.std_error and value.std_error * abs(times)
-            value = replace(value, estimate=estimate, std_error=error, low=low, high=high)
-            return Answered(question, value, each.df)
+            return Answered(question, each.answer.times(times), each.df)
     return None
 
 
