@@ -4,30 +4,19 @@ import csv
 import io
 import os
 import re
-from collections.abc import Iterable, Mapping
+import tomllib
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from datetime import date
+from importlib.resources import files
 from numbers import Integral
 from types import NoneType, UnionType
 from typing import Any, Self, get_args, get_origin
 
 from anova_report.errors import InputError, suggestion
 
-SECTIONS = (
-    "findings",
-    "change",
-    "trend",
-    "sample",
-    "side_by_side",
-    "models",
-    "sums",
-    "mixed",
-    "overlap",
-    "effects",
-    "trust",
-    "geometry",
-    "appendix",
-)
+_OUTLINE = files("anova_report.templates") / "outline.toml"
+SECTIONS: tuple[str, ...] = tuple(tomllib.loads(_OUTLINE.read_text("utf-8"))["sections"])
 NOT_FOR_OUTCOMES = ("model", "compare", "history", "rows")
 NOT_FOR_AUDITS = (
     "focus",
@@ -44,6 +33,11 @@ NOT_FOR_AUDITS = (
     "pairs",
     "rows",
 )
+_SIMPLE_KINDS: dict[type, tuple[Any, str]] = {
+    str: (str | Integral | date, "text, in quotes"),
+    int: (Integral, "a whole number, 0 or more"),
+    bool: (bool, "true or false"),
+}
 
 
 def _option(
@@ -141,7 +135,7 @@ class Options:
             # A template folder may add sections, so the choice is checked once that is read.
             open_choice = option.name == "section" and self.template is not None
             if (choices := option.metadata["choices"]) and not open_choice:
-                value = _chosen(option.name, value, choices)
+                value = chosen(option.name, value, choices)
             object.__setattr__(self, option.name, value)
 
     @property
@@ -153,10 +147,7 @@ class Options:
 
     def updated(self, settings: Mapping[str, object]) -> Self:
         """A copy with these settings, each checked and brought to its declared type."""
-        names = [option.name for option in fields(self)]
-        for name in settings:
-            if name not in names:
-                raise InputError(f'Unknown option "{name}". {suggestion(name, names, "options")}')
+        require_known("option", settings, vars(self))
         return replace(self, **settings)  # type: ignore[arg-type]
 
     def settings(self) -> dict[str, Any]:
@@ -180,6 +171,11 @@ def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
+def require_known(noun: str, names: Iterable[str], known: Collection[str], place: str = "") -> None:
+    for name in (name for name in names if name not in known):
+        raise InputError(f'Unknown {noun} "{name}"{place}. {suggestion(name, known, f"{noun}s")}')
+
+
 def coerce(name: str, value: object, kind: Any) -> Any:
     """`value` as the type `kind`, or a refusal that names the setting."""
     if isinstance(kind, UnionType):
@@ -190,8 +186,15 @@ def coerce(name: str, value: object, kind: Any) -> Any:
     if get_origin(kind) is Mapping:
         inner = get_args(kind)[1]
         table = value if isinstance(value, Mapping) else _table(name, value, inner)
-        return {_text(name, key): coerce(f"{name}.{key}", table[key], inner) for key in table}
-    return {str: _text, int: _count, bool: _switch}[kind](name, value)
+        return {coerce(name, key, str): coerce(f"{name}.{key}", table[key], inner) for key in table}
+    if kind is str and isinstance(value, os.PathLike):
+        return os.fsdecode(value)
+    accepted, wanted = _SIMPLE_KINDS[kind]
+    # To Python, True is also a whole number.
+    fits = isinstance(value, accepted) and isinstance(value, bool) == (kind is bool)
+    if not fits or (kind is int and kind(value) < 0):
+        raise InputError(f'"{name}" takes {wanted}, not {value!r}.')
+    return kind(value)
 
 
 def _items(value: object) -> list[object]:
@@ -200,31 +203,11 @@ def _items(value: object) -> list[object]:
     return [] if value is None else [value]
 
 
-def _text(name: str, value: object) -> str:
-    if isinstance(value, os.PathLike):
-        return os.fsdecode(value)
-    if isinstance(value, str | Integral | date) and not isinstance(value, bool):
-        return str(value)
-    raise InputError(f'"{name}" takes text, in quotes, not {value!r}.')
-
-
-def _count(name: str, value: object) -> int:
-    if isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= 0:
-        return int(value)
-    raise InputError(f'"{name}" takes a whole number, 0 or more, not {value!r}.')
-
-
-def _switch(name: str, value: object) -> bool:
-    if isinstance(value, bool):
-        return value
-    raise InputError(f'"{name}" takes true or false, not {value!r}.')
-
-
-def _chosen(name: str, value: Any, choices: tuple[str, ...]) -> Any:
+def chosen(name: str, value: Any, choices: tuple[str, ...]) -> Any:
     if value is None:
         return None
     if isinstance(value, tuple):
-        return tuple(_chosen(name, item, choices) for item in value)
+        return tuple(chosen(name, item, choices) for item in value)
     by_lower_case = {choice.lower(): choice for choice in choices}
     if value.lower() not in by_lower_case:
         raise InputError(f'"{name}" cannot be "{value}". {suggestion(value, choices, "choices")}')

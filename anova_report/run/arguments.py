@@ -1,13 +1,14 @@
 """The command line's grammar, derived from the fields of `Options`."""
 
 import argparse
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import fields
+from functools import partial
 from typing import Any, NoReturn
 
 from anova_report import __version__
 from anova_report.errors import InputError, suggestion
-from anova_report.options import NOT_FOR_AUDITS, Options, flag
+from anova_report.options import NOT_FOR_AUDITS, Options, flag, require_known
 
 _DESCRIPTION = """\
 Turn a data file and a formula into a report on nested least-squares models:
@@ -41,33 +42,35 @@ To make a job file, add --save-job FILE to a build or audit command.""",
 
 # The options that `build --help` shows.
 _COMMON = (
-    *("-o", "--by", "--save-job", "--sheet", "--where", "--na", "--factor"),
+    *(
+        "--help",
+        "--help-all",
+        "--output",
+        "--by",
+        "--save-job",
+        "--sheet",
+        "--where",
+        "--na",
+        "--factor",
+    ),
     *("--focus", "--control", "--title", "--label", "--unit"),
 )
-_LOG_FORMATS = ("text", "json")
+_LOG_FORMAT: dict[str, Any] = {
+    "metavar": "KIND",
+    "choices": ("text", "json"),
+    "help": "text, or json for a line a report on stderr",
+}
+_FORMATTER = partial(argparse.RawDescriptionHelpFormatter, max_help_position=32, width=96)
 
 
 class _CommandParser(argparse.ArgumentParser):
     def __init__(self, **settings: Any) -> None:
-        super().__init__(allow_abbrev=False, formatter_class=_formatter, **settings)
-        self.takes_value = {"-h": False, "--help": False}
-        self.shown: Sequence[str] | None = None
+        super().__init__(allow_abbrev=False, formatter_class=_FORMATTER, **settings)
+        self.options = self._option_string_actions  # By flag, with those of its groups.
 
-    def show_only(self, flags: Sequence[str] | None) -> None:
-        self.add_argument("--help-all", action="help", help="show every option and exit")
-        self.takes_value["--help-all"], self.shown = False, flags
-
-    def section(self, title: str) -> Callable[..., None]:
-        """Gives a function that adds an option under this heading of the help."""
-        group = self.add_argument_group(title)
-
-        def add(*flags: str, **settings: Any) -> None:
-            if self.shown and flags[0] not in self.shown:
-                settings["help"] = argparse.SUPPRESS
-            action = group.add_argument(*flags, **settings)
-            self.takes_value |= dict.fromkeys(flags, action.nargs != 0)
-
-        return add
+    def hide(self, flags: Iterable[str]) -> None:
+        for name in flags:
+            self.options[name].help = argparse.SUPPRESS
 
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message[0].upper()}{message[1:]}. See: {self.prog} --help")
@@ -87,7 +90,7 @@ class _CommandParser(argparse.ArgumentParser):
 
     def _attach_values(self, words: Sequence[str]) -> list[str]:
         """Join each option to its value, or argparse would take "-9e9" for another option."""
-        known = self.takes_value
+        known = self.options
         remaining, attached = list(words), []
         while remaining and remaining[0] != "--":
             word = remaining.pop(0)
@@ -95,14 +98,10 @@ class _CommandParser(argparse.ArgumentParser):
             if name.startswith("--") and name not in known:
                 hint = suggestion(name[2:], [key[2:] for key in known if key[1] == "-"], "options")
                 raise InputError(f"Unknown option {name}. " + hint.replace('mean "', 'mean "--'))
-            if known.get(word) and remaining and remaining[0] not in known:
+            if word in known and known[word].nargs != 0 and remaining and remaining[0] not in known:
                 word = f"{word}={remaining.pop(0)}"
             attached.append(word)
         return attached + remaining
-
-
-def _formatter(prog: str) -> argparse.HelpFormatter:
-    return argparse.RawDescriptionHelpFormatter(prog, max_help_position=32, width=96)
 
 
 def parse(words: Sequence[str]) -> argparse.Namespace:
@@ -110,19 +109,15 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     parser, commands = _parsers(in_full="--help-all" in words)
     if not words or words[0] in ("-h", "--help", "--version"):
         parser.parse_args(words[:1] or ["--help"])
-    if words[0] not in commands:
-        raise InputError(
-            f'Unknown command "{words[0]}". {suggestion(words[0], commands, "commands")}'
-        )
+    require_known("command", words[:1], commands)
     arguments = commands[words[0]].read(words[1:])
     arguments.command = words[0]
     return arguments
 
 
 def options_of(arguments: argparse.Namespace) -> Options:
-    given = vars(arguments)
-    names = [option.name for option in fields(Options)]
-    return Options().updated({name: given[name] for name in names if given.get(name) is not None})
+    given = {name: getattr(arguments, name, None) for name in vars(Options())}
+    return Options(**{name: value for name, value in given.items() if value is not None})
 
 
 def _parsers(in_full: bool) -> tuple[_CommandParser, dict[str, _CommandParser]]:
@@ -149,18 +144,21 @@ def _parsers(in_full: bool) -> tuple[_CommandParser, dict[str, _CommandParser]]:
     )
     columns = command("columns", "DATA [options]", "list the columns, and how each would be read")
     columns.add_argument("data", metavar="DATA", help="as for build")
-    _add_options(columns.section("data"), "data", ())
+    _add_options(columns, "data")
     build = command(
         "build", "DATA FORMULA [-o FILE]... [options]", "fit a formula to data and report on it"
     )
-    build.show_only(None if in_full else _COMMON)
+    build.add_argument("--help-all", action="help", help="show every option and exit")
     _add_report_arguments(build, auditing=False)
+    if not in_full:
+        build.hide(name for name in build.options if name[1] == "-" and name not in _COMMON)
     audit = command(
         "audit",
         "DATA (FORMULA | --actual COL --predicted COL...) [-o FILE]... [options]",
         "check that the sums of squares of predictions add up to the total",
     )
     _add_report_arguments(audit, auditing=True)
+    audit.hide(map(flag, NOT_FOR_AUDITS))
     _add_run_arguments(command("run", "JOB.toml... [options]", "run job files, unattended"))
     template = command("template", "DIR", "write a starter folder for your own words and style")
     template.add_argument("folder", metavar="DIR", help="edit it, then give it to --template")
@@ -177,7 +175,7 @@ def _add_report_arguments(parser: _CommandParser, *, auditing: bool) -> None:
         nargs="?" if auditing else None,
         help='as in R and in quotes, such as "y ~ x + group"',
     )
-    output = parser.section("output")
+    output = parser.add_argument_group("output").add_argument
     output(
         "-o",
         "--output",
@@ -188,12 +186,13 @@ def _add_report_arguments(parser: _CommandParser, *, auditing: bool) -> None:
     output("--by", metavar="COL", help="a report a group; put {group} in each -o")
     output("--index", metavar="FILE", help="where --by writes its index page")
     output("--save-job", metavar="JOB.toml", help="also save this command as a job")
-    _add_log_format(output)
+    output("--log-format", **_LOG_FORMAT)
     for title in ("audit", "data", "model", "report")[0 if auditing else 1 :]:
-        _add_options(parser.section(title), title, NOT_FOR_AUDITS * auditing)
+        _add_options(parser, title)
 
 
-def _add_options(add: Callable[..., None], title: str, hidden: Sequence[str]) -> None:
+def _add_options(parser: _CommandParser, title: str) -> None:
+    add = parser.add_argument_group(title).add_argument
     for option in fields(Options):
         if option.metadata["group"] != title:
             continue
@@ -207,13 +206,12 @@ def _add_options(add: Callable[..., None], title: str, hidden: Sequence[str]) ->
             form["type"] = int
         elif isinstance(default, tuple):
             form["action"] = "append"
-        text = argparse.SUPPRESS if option.name in hidden else text.replace("%", "%%")
-        add(flag(option.name), help=text, **form)
+        add(flag(option.name), help=text.replace("%", "%%"), **form)
 
 
 def _add_run_arguments(parser: _CommandParser) -> None:
     parser.add_argument("jobs", metavar="JOB.toml", nargs="+", help="each is run in its turn")
-    add = parser.section("run")
+    add = parser.add_argument_group("run").add_argument
     add("--period", metavar="TEXT", help="fills {period}, such as 2026-11 or 2026-01..2026-11")
     add(
         "--check",
@@ -221,13 +219,4 @@ def _add_run_arguments(parser: _CommandParser) -> None:
         help="try the job and its connections, but write and send nothing",
     )
     add("--resend", action="store_true", help="send mail and posts even if they were sent before")
-    _add_log_format(add)
-
-
-def _add_log_format(add: Callable[..., None]) -> None:
-    add(
-        "--log-format",
-        metavar="KIND",
-        choices=_LOG_FORMATS,
-        help="text, or json for a line a report on stderr",
-    )
+    add("--log-format", **_LOG_FORMAT)

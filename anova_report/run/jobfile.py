@@ -3,14 +3,13 @@
 import os
 import tomllib
 from contextlib import suppress
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 
-from anova_report.errors import InputError, suggestion
-from anova_report.options import Options, coerce
+from anova_report.errors import InputError
+from anova_report.options import Options, coerce, require_known
 from anova_report.read.keeping.buckets import bucket_of
 from anova_report.run import location
 from anova_report.run.checks import Checks
@@ -35,21 +34,17 @@ def load(file: Path, period: str | None = None) -> Job:
     own = {
         key: coerce(key, table.pop(key), kind) for key, kind in _OWN_KEYS.items() if key in table
     }
-    checks = Checks.from_table(table.pop("checks", {}))
-    mail = webhook = None
-    if "mail" in table:
-        rows = coerce("rows", table.get("rows"), str | None)
-        mail = Mail.from_table(table.pop("mail"), own.get("output", ()), own.get("by"), rows)
-    if "webhook" in table:
-        webhook = Webhook.from_table(table.pop("webhook"))
+    checks, mail, webhook = (table.pop(name, None) for name in _TABLES)
     options = Options().updated(table | ({"period": period} if period else {}))
+    if mail is not None:
+        mail = Mail.from_table(mail, own.get("output", ()), own.get("by"), options.rows)
     return Job(
         data=location.expand_variables(own.pop("data")),
         auditing=own.pop("audit", False) or bool(options.actual or options.predicted),
         options=options,
-        checks=checks,
+        checks=Checks.from_table({} if checks is None else checks),
         mail=mail,
-        webhook=webhook,
+        webhook=None if webhook is None else Webhook.from_table(webhook),
         file=file,
         **own,
     )
@@ -107,12 +102,9 @@ def _read(file: Path) -> dict[str, Any]:
 
 
 def _check_keys(table: dict[str, Any]) -> None:
-    keys = [*_OWN_KEYS, *_TABLES, *(option.name for option in fields(Options))]
-    for key in table:
-        if key in vars(Checks()):
-            raise InputError(f'"{key}" is a check. Put it under the heading [checks].')
-        if key not in keys:
-            raise InputError(f'Unknown key "{key}". {suggestion(key, keys, "keys")}')
+    for key in table.keys() & vars(Checks()):
+        raise InputError(f'"{key}" is a check. Put it under the heading [checks].')
+    require_known("key", table, [*_OWN_KEYS, *_TABLES, *vars(Options())])
     if "data" not in table:
         raise InputError(
             'There is no "data". Add a line like data = "sales.csv" above the first [heading].'

@@ -123,7 +123,7 @@ class Courier:
             try:
                 if stopped:  # A dead server is not waited for again with each group.
                     raise stopped
-                self._mail(settings, (notice, files), [readers[key].address for key in owed])
+                self._mail(settings, (notice, files), [readers[key].addr_spec for key in owed])
             except NotSentError as error:
                 stopped = error if error.general else None
                 yield _not_sent(error, notice.group)

@@ -5,7 +5,6 @@ import smtplib
 import ssl
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from email.headerregistry import Address
 from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import format_datetime
@@ -16,7 +15,7 @@ from anova_report.render.prose import untied
 from anova_report.run.delivery import sending
 from anova_report.run.delivery.notices import Notice
 from anova_report.run.delivery.sending import NotSentError
-from anova_report.run.delivery.settings import Mail, Mailbox
+from anova_report.run.delivery.settings import Mail
 
 Refusals = Mapping[str, tuple[int, bytes]]
 
@@ -27,6 +26,7 @@ _OFFICE = "application/vnd.openxmlformats-officedocument"
 _MEDIA_TYPES = {
     "docx": f"{_OFFICE}.wordprocessingml.document",
     "xlsx": f"{_OFFICE}.spreadsheetml.sheet",
+    "pptx": f"{_OFFICE}.presentationml.presentation",
     "md": "text/markdown",
 }
 
@@ -35,10 +35,10 @@ def compose(mail: Mail, notice: Notice, files: Mapping[str, bytes], identity: st
     assert notice.letter is not None
     message = EmailMessage(_POLICY)
     message["Subject"] = _header(notice.subject)
-    message["From"] = _address(mail.sender)
-    message["To"] = [_address(each) for each in mail.readers(notice.group).values()]
+    message["From"] = mail.sender
+    message["To"] = list(mail.readers(notice.group).values())
     message["Date"] = format_datetime(now())
-    message["Message-ID"] = f"<{identity}@{mail.sender.address.rpartition('@')[2]}>"
+    message["Message-ID"] = f"<{identity}@{mail.sender.domain}>"
     message["Auto-Submitted"] = "auto-generated"  # RFC 3834: no out-of-office replies.
     message.set_content(notice.letter.text)
     page = EmailMessage(_POLICY)
@@ -62,7 +62,7 @@ def send(mail: Mail, message: bytes, addresses: Sequence[str]) -> Refusals:
     """Gives the addresses that the server refused. It has taken the message for all the others."""
     with connection(mail) as server:
         try:
-            return server.sendmail(mail.sender.address, addresses, message)
+            return server.sendmail(mail.sender.addr_spec, addresses, message)
         except smtplib.SMTPRecipientsRefused as error:
             # A server that shuts down midway has not heard the later addresses.
             last = list(error.recipients.values())[-1]
@@ -129,10 +129,6 @@ def _reply(mail: Mail, code: int, text: bytes | str) -> str:
     words = text.decode(errors="replace") if isinstance(text, bytes) else text
     words = words.replace(mail.password, "***") if mail.password else words
     return f"{code} {' '.join(words.split()).rstrip('.')}"
-
-
-def _address(mailbox: Mailbox) -> Address:
-    return Address(mailbox.name, addr_spec=mailbox.address)
 
 
 def _header(text: str) -> str:

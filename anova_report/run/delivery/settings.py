@@ -5,12 +5,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from pathlib import PurePath
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import SplitResult, unquote, urlsplit
 
-from anova_report.errors import InputError, suggestion
-from anova_report.options import coerce
+from anova_report.errors import InputError
+from anova_report.options import chosen, coerce, require_known
 from anova_report.run.location import expand_variables
+
+if TYPE_CHECKING:
+    from email.headerregistry import Address
 
 EVERY_GROUP = "*"
 ROWS = "rows"
@@ -30,12 +33,6 @@ class Urgency(IntEnum):
     FAILURE = 2
 
 
-@dataclass(frozen=True)
-class Mailbox:
-    name: str
-    address: str
-
-
 @dataclass(frozen=True, kw_only=True)
 class Mail:
     """`to` is by group. `attach` holds suffixes, and ROWS if the file of rows is named."""
@@ -45,8 +42,8 @@ class Mail:
     port: int
     user: str = field(repr=False)
     password: str = field(repr=False)
-    sender: Mailbox
-    to: Mapping[str, tuple[Mailbox, ...]]
+    sender: "Address"
+    to: Mapping[str, tuple["Address", ...]]
     attach: frozenset[str]
     when: Urgency
 
@@ -74,10 +71,10 @@ class Mail:
             when=_urgency("mail.when", table),
         )
 
-    def readers(self, group: str | None) -> dict[str, Mailbox]:
+    def readers(self, group: str | None) -> dict[str, "Address"]:
         """By address, so that someone who is listed twice gets one message."""
         named = (*self.to.get(group or EVERY_GROUP, ()), *self.to.get(EVERY_GROUP, ()))
-        return {each.address.lower(): each for each in named}
+        return {each.addr_spec.lower(): each for each in named}
 
     def require_readers(self, groups: Sequence[str]) -> None:
         """A new or mistyped group must not go unread with nobody the wiser."""
@@ -105,16 +102,15 @@ class Webhook:
                 'environment, and write url = "${WEBHOOK_URL}".'
             )
         usual = "teams" if str(url.hostname).endswith(_TEAMS_HOSTS) else "slack"
-        kind = _choice("webhook.format", table.get("format", usual), ("slack", "teams"))
+        kind = coerce("webhook.format", table.get("format", usual), str)
+        kind = chosen("webhook.format", kind, ("slack", "teams"))
         return cls(url=url.geturl(), format=kind, when=_urgency("webhook.when", table))
 
 
 def _table(name: str, table: object, needed: Sequence[str], others: Sequence[str]) -> Any:
     if not isinstance(table, dict):
         raise InputError(f'"{name}" takes a table, under the heading [{name}].')
-    keys = (*needed, *others)
-    for key in (key for key in table if key not in keys):
-        raise InputError(f'Unknown key "{key}" under [{name}]. {suggestion(key, keys, "keys")}')
+    require_known("key", table, (*needed, *others), f" under [{name}]")
     for key in (key for key in needed if key not in table):
         raise InputError(f'[{name}] has no "{key}". It needs {", ".join(needed)}.')
     return table
@@ -146,8 +142,9 @@ def _server(given: object) -> SplitResult:
     return url
 
 
-def _mailbox(key: str, given: str) -> Mailbox:
-    from email.utils import parseaddr  # Slow to import, and most jobs send no mail.
+def _mailbox(key: str, given: str) -> "Address":
+    from email.headerregistry import Address  # Slow to import, and most jobs send no mail.
+    from email.utils import parseaddr
 
     text = expand_variables(given, key).strip()
     if not (text.isprintable() and _MAILBOX.fullmatch(text)) or "=?" in text:
@@ -156,7 +153,8 @@ def _mailbox(key: str, given: str) -> Mailbox:
             f'"Ann Lee <ann@example.com>", not {given!r}. To send each group to its own readers, '
             "list them under [mail.to]."
         )
-    return Mailbox(*parseaddr(text))
+    name, address = parseaddr(text)
+    return Address(name, addr_spec=address)
 
 
 def _attached(given: object, output: Sequence[str], rows: str | None) -> frozenset[str]:
@@ -176,11 +174,5 @@ def _attached(given: object, output: Sequence[str], rows: str | None) -> frozens
 
 
 def _urgency(key: str, table: Mapping[str, object]) -> Urgency:
-    choices = [each.name.lower() for each in Urgency]
-    return Urgency[_choice(key, table.get("when", "always"), choices).upper()]
-
-
-def _choice(key: str, given: object, choices: Sequence[str]) -> str:
-    if (text := str(coerce(key, given, str))) not in choices:
-        raise InputError(f'"{key}" cannot be "{text}". {suggestion(text, choices, "choices")}')
-    return text
+    choices = tuple(each.name.lower() for each in Urgency)
+    return Urgency[chosen(key, coerce(key, table.get("when", "always"), str), choices).upper()]

@@ -235,6 +235,15 @@ def test_a_server_without_starttls_gets_no_password(command, job):
     assert "STARTTLS" in ended.err
 
 
+def test_slides_have_their_media_type_on_a_system_that_lists_none(
+    command, job, mail, mailbox, monkeypatch
+):
+    monkeypatch.setattr(mailing.mimetypes, "guess_type", lambda name: (None, None))
+    assert command("run", job('output = "a.pptx"', mail, 'to = "a@x.org"')).status == 0
+    (deck,) = mailbox.received[0][1].iter_attachments()
+    assert deck.get_content_type().endswith("presentationml.presentation")
+
+
 @pytest.mark.parametrize(
     ("attach", "sent"),
     [
