@@ -247,3 +247,27 @@ def test_points_are_a_bounded_sample_that_the_results_leave_out():
 def test_refusals(table, formula, settings, message):
     with pytest.raises(InputError, match=message):
         audit(table.assign(word="high", one=1), formula, **settings)
+
+
+def sound_predictions(seed, fault):
+    random, shop = np.random.default_rng(seed), np.repeat(np.arange(30), 20)
+    guess = np.exp(random.normal(size=600))
+    errors = random.normal(size=600) * guess
+    if fault == "shops":
+        errors = random.normal(size=600) + random.normal(size=30)[shop]
+    rows = pd.DataFrame({"y": guess + errors, "guess": guess, "shop": [f"s{n}" for n in shop]})
+    return rows.sample(frac=1, random_state=seed)
+
+
+@pytest.mark.parametrize(
+    ("fault", "asked"), [("spread", {"robust": "hc3"}), ("shops", {"cluster": "shop"})]
+)
+def test_an_audit_finds_the_errors_that_its_rows_call_for(fault, asked):
+    chosen, wanted, plain = (
+        audit(sound_predictions(1, fault), actual="y", predicted="guess", **settings).results
+        for settings in ({}, asked, {"robust": "none"})
+    )
+    assert (chosen["errors"], chosen["units"]) == (wanted["errors"], wanted["units"])
+    assert plain["errors"] == "classical"
+    for figure in ("mean_error", "slope"):
+        assert chosen["audit"][0][figure] == approx(wanted["audit"][0][figure])

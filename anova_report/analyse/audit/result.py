@@ -8,49 +8,42 @@ from typing import Any
 import pandas as pd
 
 from anova_report.analyse.audit.predictions import from_columns, from_formula
-from anova_report.analyse.audit.rows import look_at_rows
+from anova_report.analyse.audit.rows import choose_errors, robust_errors
 from anova_report.analyse.audit.sums import Audited, Vectors, audited
-from anova_report.analyse.described.data import (
-    ColumnUse,
-    Mistake,
-    PartUse,
-    Response,
-    RowCounts,
-    column_uses,
-    mistakes,
-    part_use,
-    response,
-    row_counts,
-)
+from anova_report.analyse.checking.diagnostics import plotted
+from anova_report.analyse.described import data as described
 from anova_report.analyse.described.reading import reading_notes
 from anova_report.analyse.records import plain, without_rows
 from anova_report.analyse.results import FORMAT, Origin
+from anova_report.analyse.uncertainty.choice import Search
 from anova_report.errors import InputError
 from anova_report.fit.driver import Driver
 from anova_report.fit.models import Models
+from anova_report.fit.residuals import inspect
 from anova_report.options import NOT_FOR_AUDITS, Options, flag
 from anova_report.read.notes import ReadingNote
 from anova_report.read.source import Source
 
 _NEEDS_FORMULA = ("factor", "reference", "levels")
-# Codes and their like matter for a slope on a predictor, which an audit does not report.
-_MISTAKES = ("missing code", "many dropped", "dropped differ")
 
 
 @dataclass(frozen=True)
 class AuditResults:
-    """`formula` is None for given predictions. `errors` is the kind of standard error."""
+    """`formula` is None for given predictions. `errors` is the kind of standard error, and
+    `units` the column of any clusters.
+    """
 
     data: Origin
     formula: str | None
-    response: Response
-    outcome: PartUse
-    columns: tuple[ColumnUse, ...]
-    rows: RowCounts
+    response: described.Response
+    outcome: described.PartUse
+    columns: tuple[described.ColumnUse, ...]
+    rows: described.RowCounts
     reading: tuple[ReadingNote, ...]
     errors: str
+    units: str | None
     audit: tuple[Audited, ...]
-    mistakes: tuple[Mistake, ...]
+    mistakes: tuple[described.Mistake, ...]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -100,16 +93,23 @@ def examine(models: Models, source: Source, options: Options, driver: Driver) ->
     formula = models.layout.formula
     predictions = from_columns(models) if options.predicted else from_formula(models)
     vectors = [Vectors(models, prediction) for prediction in predictions]
-    seen = look_at_rows(models, vectors, source.partitions, options, driver)
+    residuals, model, _ = inspect(models, [], None, source.partitions, driver, options.seed)
+    search = Search(models, model, residuals, source, driver, options.weight_kind == "counts")
+    kind, units = choose_errors(search, options)
+    errors = (
+        robust_errors(search, vectors, kind, units) if kind else map(Vectors.classical, vectors)
+    )
+    points = [each.points(models.layout, plotted(residuals.sample)) for each in vectors]
     return AuditResults(
         data=Origin(source.name, source.format, source.place, source.digest()),
         formula=None if options.predicted else formula.text,
-        response=response(models),
-        outcome=part_use(models, formula.response),
-        columns=column_uses(models, source, options),
-        rows=row_counts(models.survey),
+        response=described.response(models),
+        outcome=described.part_use(models, formula.response),
+        columns=described.column_uses(models, source, options),
+        rows=described.row_counts(models.survey),
         reading=reading_notes(models, source),
-        errors="cluster" if options.cluster else options.sandwich or "classical",
-        audit=tuple(audited(each, *more) for each, more in zip(vectors, seen, strict=True)),
-        mistakes=tuple(m for m in mistakes(models, source) if m.kind in _MISTAKES),
+        errors="cluster" if units else kind or "classical",
+        units=units.column if units else None,
+        audit=tuple(map(audited, vectors, errors, points)),
+        mistakes=described.mistakes(models, source),
     )

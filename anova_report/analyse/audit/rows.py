@@ -1,87 +1,70 @@
-"""An audit's last pass over the rows: points to plot, and robust errors if they are asked for."""
+"""The standard errors of an audit: those asked for, or else those that its rows call for."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from math import sqrt
+from operator import add
 from typing import Any
 
 import numpy as np
 
-from anova_report.analyse.audit.sums import AuditPoints, Uncertainty, Vectors
-from anova_report.analyse.checking.diagnostics import plotted
+from anova_report.analyse.audit.sums import StandardError, Vectors
+from anova_report.analyse.inference import Sampled
+from anova_report.analyse.uncertainty.choice import Search
 from anova_report.design.layout import Layout
-from anova_report.fit.driver import Driver
-from anova_report.fit.models import Models
-from anova_report.fit.residuals import Leaders, sample_of
+from anova_report.fit.grouping import ByColumn
 from anova_report.fit.sandwich import FULL_LEVERAGE, Sandwich, Whitened
 from anova_report.options import Options
 from anova_report.read.source import Partition
 
 
-@dataclass(frozen=True)
-class _Gathered:
-    """For each sandwich, its scores and whether a row has leverage 1."""
-
-    sample: Leaders
-    scores: tuple[Any, ...]
-    pinned: tuple[bool, ...]
-
-    def __add__(self, other: "_Gathered") -> "_Gathered":
-        return _Gathered(
-            self.sample + other.sample,
-            tuple(a + b for a, b in zip(self.scores, other.scores, strict=True)),
-            tuple(a or b for a, b in zip(self.pinned, other.pinned, strict=True)),
-        )
+def choose_errors(search: Search, options: Options) -> tuple[str | None, Sampled | None]:
+    """The kind of sandwich, if any, and its units."""
+    if column := options.cluster:
+        return options.sandwich, Sampled(column, ByColumn(column, search.models.survey.clusters))
+    if options.robust:
+        return options.sandwich, None
+    # Nested units are among the predictors, and so have no errors in common.
+    if search.tie and search.tie.kind != "nested":
+        return "hc1", search.sampled
+    return options.sandwich or ("hc3" if search.spread() else None), None
 
 
-@dataclass(frozen=True)
-class _Gatherer:
-    layout: Layout
-    sandwiches: tuple[Sandwich, ...]
-    used: int
-    seed: int
-
-    def pieces(self, partition: Partition) -> Iterator[_Gathered]:
-        for rows, encoded in self.layout.read(partition):
-            views = [(each, each.model.see(encoded)) for each in self.sandwiches]
-            yield _Gathered(
-                sample_of(encoded, self.used, self.seed),
-                tuple(each.scores(rows, encoded, seen) for each, seen in views),
-                tuple(bool(seen.leverage.max() >= FULL_LEVERAGE) for _, seen in views),
-            )
-
-
-def look_at_rows(
-    models: Models,
-    predictions: Sequence[Vectors],
-    partitions: Sequence[Partition],
-    options: Options,
-    driver: Driver,
-) -> list[tuple[Uncertainty, AuditPoints]]:
-    layout, survey = models.layout, models.survey
-    kind = options.sandwich
-    sandwiches = tuple(
-        Sandwich.of(survey, regression, kind, options.cluster)
+def robust_errors(
+    search: Search, predictions: Sequence[Vectors], kind: str, units: Sampled | None
+) -> list[list[StandardError]]:
+    """For each prediction, those of its mean error and its slope."""
+    layout, grouping = search.models.layout, units.grouping if units else None
+    sandwiches = [
+        Sandwich(regression, kind, search.models.survey.used, grouping)
         for vectors in predictions
-        if kind
         for regression in _regressions(layout, vectors)
-    )
-    gatherer = _Gatherer(layout, sandwiches, survey.used, options.seed)
-    gathered = driver.reduce(gatherer.pieces, _Gathered.__add__, partitions)
-    errors = map(_robust_error, sandwiches, gathered.scores, gathered.pinned)
-    sample = plotted(gathered.sample)
-    return [
-        (
-            _robust(vectors, next(errors), next(errors), len(survey.clusters))
-            if kind
-            else vectors.classical(),
-            AuditPoints(
-                models.centre + layout.values(sample, vectors.prediction.combination),
-                models.centre + sample.within[:, -1],
-            ),
-        )
-        for vectors in predictions
     ]
+
+    def pieces(partition: Partition) -> Iterator[list[Any]]:
+        for rows, encoded in layout.read(partition):
+            views = [each.model.see(encoded) for each in sandwiches]
+            pinned = np.array([seen.leverage.max() >= FULL_LEVERAGE for seen in views])
+            pairs = zip(sandwiches, views, strict=True)
+            yield [pinned, *(each.scores(rows, encoded, seen) for each, seen in pairs)]
+
+    pinned, *scores = search.driver.reduce(
+        pieces, lambda a, b: list(map(add, a, b)), search.source.partitions
+    )
+    # A row of leverage 1 has no residual to show how far it strays.
+    variances = iter(
+        0.0 if blind else float(sandwich.covariance(sums)[-1, -1])
+        for sandwich, sums, blind in zip(sandwiches, scores, pinned, strict=True)
+    )
+
+    def robust(classical: StandardError, size: float) -> StandardError:
+        (usual, df), variance = classical, next(variances)
+        if not usual:
+            return classical
+        # As in the main report: an error of nothing means that clusters left nothing to measure.
+        error = sqrt(max(0.0, variance) / size)
+        return error if error > 1e-5 * usual else None, grouping.count - 1 if grouping else df
+
+    return [list(map(robust, v.classical(), (v.weight, v.spread))) for v in predictions]
 
 
 def _regressions(layout: Layout, vectors: Vectors) -> tuple[Whitened, Whitened]:
@@ -95,28 +78,3 @@ def _regressions(layout: Layout, vectors: Vectors) -> tuple[Whitened, Whitened]:
     deviations = vectors.prediction.combination - vectors.mean * constant
     basis = np.column_stack([level, deviations / sqrt(vectors.spread)])
     return alone, Whitened.spanning(layout, basis, shifted + vectors.excess * deviations)
-
-
-def _robust_error(sandwich: Sandwich, scores: Any, pinned: bool) -> float | None:
-    """Of the last coordinate. A row of leverage 1 has no residual to show how far it strays."""
-    return None if pinned else sqrt(max(0.0, sandwich.covariance(scores)[-1, -1]))
-
-
-def _robust(
-    vectors: Vectors, level: float | None, slope: float | None, clusters: int
-) -> Uncertainty:
-    def scaled(
-        error: float | None, size: float, classical: float | None, df: int
-    ) -> tuple[float | None, int]:
-        if not classical:
-            return classical, df
-        # As in the main report: an error of nothing means that clusters left nothing to measure.
-        if error is None or error / sqrt(size) <= 1e-5 * classical:
-            return None, df
-        return error / sqrt(size), clusters - 1 if clusters else df
-
-    classical = vectors.classical()
-    return Uncertainty(
-        scaled(level, vectors.weight, *classical.mean_error),
-        scaled(slope, vectors.spread, *classical.slope),
-    )

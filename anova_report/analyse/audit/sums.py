@@ -1,20 +1,24 @@
 """The identity SST = SSR + SSE for one set of predictions, from vectors on the factor's rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import acos, degrees, sqrt
 from typing import Literal
 
 import numpy as np
-from scipy import special
 
 from anova_report.analyse.audit.predictions import Kind, PredictionSet, Ridge
-from anova_report.analyse.records import ALPHA, Estimate, about_rows
+from anova_report.analyse.distributions import student
+from anova_report.analyse.records import Estimate, about_rows
 from anova_report.analyse.sums.geometry import IDENTITY_TOLERANCE
 from anova_report.design.expressions import Floats
+from anova_report.design.layout import Encoded, Layout
 from anova_report.fit.linear import ALIASED, ROUNDING
 from anova_report.fit.models import Models
 
 Cause = Literal["biased", "shrunk", "over-spread", "reversed"]
+# With its degrees of freedom.
+StandardError = tuple[float | None, int]
 
 # The two parts cancel when they leave less than this share of the shift part.
 CANCELLED = 0.1
@@ -75,14 +79,6 @@ class Audited:
     points: AuditPoints | None = about_rows(None, stored=False)  # noqa: RUF009  It makes a field.
 
 
-@dataclass(frozen=True)
-class Uncertainty:
-    """The standard errors of the mean error and of the slope, each with its df."""
-
-    mean_error: tuple[float | None, int]
-    slope: tuple[float | None, int]
-
-
 class Vectors:
     """The actual values, predictions and errors, each as a mean and deviations from it.
 
@@ -117,17 +113,23 @@ class Vectors:
         slope = 0.0 if self.constant else float(values @ self.predicted) / self.spread
         return slope, float(np.sum((values - slope * self.predicted) ** 2))
 
-    def classical(self) -> Uncertainty:
-        def error(sum_sq: float, df: int, size: float) -> tuple[float | None, int]:
+    def classical(self) -> list[StandardError]:
+        """Of the mean error and of the slope."""
+
+        def error(sum_sq: float, df: int, size: float) -> StandardError:
             return (sqrt(sum_sq / df / size) if df and size else None), df
 
-        return Uncertainty(
+        return [
             error(float(self.errors @ self.errors), self.rows - 1, self.weight),
             error(self.ss_corrected, self.rows - 2, self.spread),
-        )
+        ]
+
+    def points(self, layout: Layout, sample: Encoded) -> AuditPoints:
+        predicted = layout.values(sample, self.prediction.combination)
+        return AuditPoints(self.centre + predicted, self.centre + sample.within[:, -1])
 
 
-def audited(vectors: Vectors, uncertainty: Uncertainty, points: AuditPoints) -> Audited:
+def audited(vectors: Vectors, errors: Sequence[StandardError], points: AuditPoints) -> Audited:
     """Each sum is taken on its own, so the gap and its parts check one another."""
     offset = vectors.weight * vectors.mean_error**2
     total = float(vectors.actual @ vectors.actual)
@@ -135,10 +137,10 @@ def audited(vectors: Vectors, uncertainty: Uncertainty, points: AuditPoints) -> 
     residual = float(vectors.errors @ vectors.errors) + offset
     gap, negligible = model + residual - total, IDENTITY_TOLERANCE * total
     shift, scale = 2 * offset, -2 * float(vectors.errors @ vectors.predicted) + 0.0
-    mean_error = _estimate(vectors.mean_error, vectors.mean_error, *uncertainty.mean_error)
+    mean_error = _estimate(vectors.mean_error, vectors.mean_error, *errors[0])
     saved, slope = total - residual, Estimate()
     if not vectors.constant:
-        slope = _estimate(vectors.slope, vectors.excess, *uncertainty.slope)
+        slope = _estimate(vectors.slope, vectors.excess, *errors[1])
     return Audited(
         predicted=vectors.prediction.name,
         kind=vectors.prediction.kind,
@@ -170,11 +172,12 @@ def audited(vectors: Vectors, uncertainty: Uncertainty, points: AuditPoints) -> 
 
 def _estimate(value: float, distance: float, error: float | None, df: int) -> Estimate:
     """A value, tested by its distance from the ideal."""
-    if error is None:
+    if error is None or df <= 0:
         return Estimate(value)
-    margin = -float(special.stdtrit(df, ALPHA / 2)) * error
-    p_value = float(2 * special.stdtr(df, -abs(distance) / error)) if error else float(not distance)
-    return Estimate(value, error, value - margin, value + margin, p_value)
+    if not error:
+        return Estimate(value, 0.0, value, value, float(not distance))
+    critical, p_value = map(float, student(np.array(distance / error), np.array(df)))
+    return Estimate(value, error, value - critical * error, value + critical * error, p_value)
 
 
 def _squared_correlation(vectors: Vectors, total: float) -> float:
