@@ -238,6 +238,7 @@ def test_a_server_without_starttls_gets_no_password(command, job):
 def test_slides_have_their_media_type_on_a_system_that_lists_none(
     command, job, mail, mailbox, monkeypatch
 ):
+    monkeypatch.setattr("anova_report.render.formats.render", lambda _, paths, __: {paths[0]: b""})
     monkeypatch.setattr(mailing.mimetypes, "guess_type", lambda name: (None, None))
     assert command("run", job('output = "a.pptx"', mail, 'to = "a@x.org"')).status == 0
     (deck,) = mailbox.received[0][1].iter_attachments()
