@@ -123,7 +123,7 @@ def outputs(tmp_path, monkeypatch, capsys):
     """Runs a scenario, and then a later period's. Gives every file and stream by name."""
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "1700000000")
     # A fork server that an earlier test started would not have that date.
-    monkeypatch.setattr(workers, "on_all_cores", lambda *work: nullcontext(map(*work)))
+    monkeypatch.setattr(workers, "on_all_cores", lambda most: nullcontext(map))
     folders = (tmp_path / str(number) for number in range(100))
 
     def outputs(table, scenario, suffixes=(".json", ".md"), private=True):

@@ -97,6 +97,8 @@ def _blocks(document: Document) -> Iterator[Block]:
 
 def _made_harmless(part: Any, notation: Notation) -> Any:
     """A copy of nested records with numbers written, and all text but code on one line."""
+    if part is None or isinstance(part, float | int):
+        return part
     if isinstance(part, Number | Range):
         return written(part, notation)
     if isinstance(part, str):
@@ -110,5 +112,5 @@ def _made_harmless(part: Any, notation: Notation) -> Any:
             field.name: _made_harmless(getattr(part, field.name), notation)
             for field in fields(part)
         }
-        return replace(part, **values)
+        return type(part)(**values)
     return part

@@ -19,13 +19,14 @@ def web_font(face: Face, text: str) -> bytes:
 
 @lru_cache(maxsize=12)
 def _subset(face: Face, characters: frozenset[str]) -> bytes:
-    options = subset.Options(hinting=False)
-    # Reading the kerning would take four fifths of the time, and it hardly shows on a screen.
-    options.drop_tables += ["GSUB", "GPOS", "GDEF"]
-    subsetter = subset.Subsetter(options)
+    subsetter = subset.Subsetter(subset.Options(hinting=False))
     subsetter.populate(text="".join(characters))
     output = BytesIO()
     with TTFont(face.path, recalcBBoxes=False, recalcTimestamp=False) as font:
+        # Reading the kerning would take nine tenths of the time, and it hardly shows on a screen.
+        # The subsetter reads even the tables that it is told to drop.
+        for table in ("GSUB", "GPOS", "GDEF"):
+            del font[table]
         subsetter.subset(font)
         font.flavor = "woff"
         font.save(output)

@@ -11,8 +11,10 @@ from anova_report.analyse.estimates.across_groups import GroupEffects, across_gr
 from anova_report.analyse.estimates.effects import Effects
 from anova_report.analyse.results import Results
 from anova_report.errors import InputError
+from anova_report.explain.document import Document
 from anova_report.explain.other_documents.groups import Entry, index
 from anova_report.fit.driver import Driver
+from anova_report.options import Options
 from anova_report.read.keeping import buckets
 from anova_report.read.source import Source
 from anova_report.read.subsets.groups import MISSING_GROUP, split
@@ -49,7 +51,8 @@ def run(
 ) -> Status:
     """Each report is written as it arrives, so only a few are ever held in memory."""
     entries, statuses, offers, sample = [], set(), {}, None
-    with turn_at(job.index_path), _reports(job, orders) as reports:
+    with turn_at(job.index_path), _spread(job, len(orders)) as spread:
+        reports = spread(attempt, orders)
         earlier = {path for name in outdated.earlier_names(job) for path in job.written(name)}
         vanished = earlier.difference(*map(_written, orders))
         console.moved(outdated.move_aside(sorted(vanished, key=str)))
@@ -66,7 +69,13 @@ def run(
         if not any(entry.standing for entry in entries):
             console.moved(outdated.move_aside([job.index_path]))
             return exit_status(statuses - {Status.DONE} or {Status.REFUSED})
-        _write_index(job, entries, sample, across_groups(offers, partial(_refit, orders)))
+        document, options = _index(
+            job, entries, sample, across_groups(offers, partial(_refit, orders))
+        )
+        paths = list({job.index_path, outdated.record_of(job.index_path)})
+        # A worker on this machine has the libraries loaded, which this process has not.
+        here = map if job.options.scheduler else spread
+        write_undisturbed(next(here(formats.render, [document], [paths], [options])))
     console.tell(Outcome(paths=(job.index_path,)), job.file)
     # A refusal promises that nothing was written, and here the other groups were.
     return Status.FAILED if Status.REFUSED in statuses else exit_status(statuses)
@@ -101,15 +110,16 @@ def _condition(where: str | None, by: str, group: str) -> str:
 
 
 @contextmanager
-def _reports(job: Job, orders: Sequence[Order]) -> Iterator[Iterator[Made]]:
+def _spread(job: Job, count: int) -> Iterator[workers.Map]:
+    """A `map` that runs on the cluster, on all cores or here."""
     if job.options.scheduler:
         with Driver(job.options.scheduler) as driver:
-            yield driver.map(attempt, orders)
-    elif job.pages and len(orders) > 1:
-        with workers.on_all_cores(attempt, orders) as reports:
-            yield reports
+            yield driver.map
+    elif job.pages and count > 1:
+        with workers.on_all_cores(count) as spread:
+            yield spread
     else:
-        yield map(attempt, orders)
+        yield map
 
 
 def _entry(job: Job, made: Made) -> Entry:
@@ -131,12 +141,10 @@ def _refit(orders: Sequence[Order], group: str) -> Effects:
     return alone.analyze(plan.source).effects
 
 
-def _write_index(
+def _index(
     job: Job, entries: Sequence[Entry], sample: Results | None, effect: GroupEffects | None
-) -> None:
+) -> tuple[Document, Options]:
     assert job.by is not None
     options = job.filled_options(job.group_title(None))
     subtitle = job.formula or f"Predictions of {options.actual}"
-    document = index(entries, job.by, subtitle, options, sample, effect)
-    paths = list({job.index_path, outdated.record_of(job.index_path)})
-    write_undisturbed(formats.render(document, paths, options))
+    return index(entries, job.by, subtitle, options, sample, effect), options

@@ -4,7 +4,7 @@ import multiprocessing
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -36,18 +36,27 @@ class Renderer:
 def renderer_for(paths: Sequence[Path], options: Options, has_pages: bool) -> Iterator[Renderer]:
     # A fork is safe only before the libraries start their threads, and only then does it help.
     started = "numpy" in sys.modules or threading.active_count() > 1
-    if not has_pages or sys.platform != "linux" or started or cores() < 2:
-        yield Renderer(partial(formats.require, paths, options), formats.render)
+    here = Renderer(partial(formats.require, paths, options), formats.render)
+    if sys.platform != "linux" or started or cores() < 2:
+        yield here
         return
     fork = multiprocessing.get_context("fork")
-    with ProcessPoolExecutor(1, fork, start_worker) as pool:
-        required = pool.submit(formats.require, paths, options)
-        pool.submit(compiled.compile_shipped).add_done_callback(compiled.adopt)
+    with ProcessPoolExecutor(1, fork, start_worker, ({},)) as pool:
+        required = pool.submit(formats.require, paths, options) if has_pages else None
+        pool.submit(compiled.compile_shipped).add_done_callback(_adopt)
+        if not required:
+            yield here
+            return
         pool.submit(_warm_up, paths, options)
         try:
             yield Renderer(required.result, lambda *job: pool.submit(formats.render, *job).result())
         except BrokenExecutor as error:
             raise AnovaReportError("Rendering was stopped, perhaps for want of memory.") from error
+
+
+def _adopt(compiling: Future[dict[str, bytes]]) -> None:
+    if not compiling.cancelled() and not compiling.exception():
+        compiled.adopt(compiling.result())
 
 
 def _warm_up(paths: Sequence[Path], options: Options) -> None:

@@ -6,18 +6,18 @@ import os
 import signal
 import tempfile
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import contextmanager
 from multiprocessing import forkserver
-from typing import TypeVar
+from typing import Any
 
 from anova_report.errors import AnovaReportError
+from anova_report.explain.templating import compiled
 from anova_report.fit.driver import cores
 from anova_report.run.console import quieten_libraries
 
-_Item = TypeVar("_Item")
-_Result = TypeVar("_Result")
+Map = Callable[..., Iterator[Any]]
 
 # The fork server's socket goes in this folder, and on macOS a socket's path has 103 bytes at most.
 _LONGEST_TMPDIR = 103 - len("/pymp-12345678/listener-12345678")
@@ -40,14 +40,14 @@ def warm_up() -> None:
 
 
 @contextmanager
-def on_all_cores(
-    function: Callable[[_Item], _Result], items: Sequence[_Item]
-) -> Iterator[Iterator[_Result]]:
-    """The results in order. Leaving the block early drops the work that has not begun."""
+def on_all_cores(most: int) -> Iterator[Map]:
+    """Leaving the block early drops the work that has not begun."""
     context = multiprocessing.get_context(_method())
-    pool = ProcessPoolExecutor(min(cores(), len(items)), context, initializer=start_worker)
+    # Compiled here, once, while the fork server is still importing.
+    sentences = compiled.compile_shipped()
+    pool = ProcessPoolExecutor(min(cores(), most), context, start_worker, (sentences,))
     try:
-        yield pool.map(function, items)
+        yield pool.map
     except BrokenExecutor as error:
         raise AnovaReportError(
             "A worker process died, perhaps for want of memory. The reports written are whole."
@@ -56,9 +56,10 @@ def on_all_cores(
         pool.shutdown(cancel_futures=True)
 
 
-def start_worker() -> None:
+def start_worker(sentences: dict[str, bytes]) -> None:
     """Leave Ctrl-C to the parent, and end with it even when it is killed."""
     gc.set_threshold(200_000)  # As in the command itself: layout makes little garbage.
+    compiled.adopt(sentences)
     quieten_libraries()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()

@@ -1,7 +1,5 @@
 """Sentences compiled once: that takes longer than a small analysis, and any process may do it."""
 
-from concurrent.futures import Future
-
 from jinja2.bccache import Bucket, BytecodeCache
 
 from anova_report.explain.templating.template_folder import SHIPPED
@@ -29,7 +27,6 @@ def compile_shipped() -> dict[str, bytes]:
     return _CODE
 
 
-def adopt(compiling: Future[dict[str, bytes]]) -> None:
+def adopt(code: dict[str, bytes]) -> None:
     """Whatever has not arrived by the time it is needed is compiled here."""
-    if not compiling.cancelled() and not compiling.exception():
-        _CODE.update(compiling.result())
+    _CODE.update(code)

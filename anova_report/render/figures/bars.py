@@ -5,10 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from matplotlib.patches import Rectangle
 
 from anova_report.explain.charts import Bar, Bars, Segment, Waterfall
-from anova_report.render.figures.canvas import Canvas, ChartArea, Limits, Plot
+from anova_report.render.figures.canvas import Canvas, ChartArea, Floats, Limits, Plot
 from anova_report.render.figures.frame import Ruler
 from anova_report.render.figures.lettering import SMALL, STRONG, TextBlock, wrap
 from anova_report.render.figures.rows import LabelledRows, key_colour
@@ -35,9 +34,9 @@ def draw_stacked(canvas: Canvas, chart: Bars, cell: ChartArea) -> None:
     swatches = _swatch(key), _swatch(_pale(key))
     plot = rows.plot(canvas, ruler, _room_after(rows, ruler, ends, texts), *swatches)
     thickness = min(0.68 * rows.pitch, 19)
-    for bar, stack, y in zip(chart.bars, spans, rows.centres, strict=False):
-        for segment, span in zip(bar.segments, stack, strict=True):
-            _draw_segment(plot, segment, span, y, thickness)
+    segments = [segment for bar in chart.bars for segment in bar.segments]
+    levels = np.repeat(rows.centres[: len(spans)], [len(bar) for bar in spans])
+    _draw_segments(plot, segments, [span for bar in spans for span in bar], levels, thickness)
     _write_after(plot, rows, ends, texts)
 
 
@@ -51,16 +50,22 @@ def _stack(bar: Bar) -> list[Limits]:
     return spans
 
 
-def _draw_segment(plot: Plot, segment: Segment, span: Limits, y: float, thickness: float) -> None:
-    fill = _pale(colour(segment.colour)) if segment.pale else colour(segment.colour)
-    _bar(plot, span, y, thickness, fill)
-    start, end = plot.at(span, y)[:, 0]
-    if span[0] and abs(end - start) > 2:
-        plot.line([span[0]] * 2, [y - thickness / 2, y + thickness / 2], WHITE, 0.6)
-    style = replace(SMALL, colour=INK if lightness(fill) > 0.58 else WHITE)
-    label = wrap(segment.label, style, max(abs(end - start) - 4, 1), 1 + (thickness >= 19))
-    if not label.cut and thickness >= style.size:
-        plot.write(label, (start + end) / 2, y, "center")
+def _draw_segments(
+    plot: Plot, segments: Sequence[Segment], spans: Sequence[Limits], y: Floats, thickness: float
+) -> None:
+    fills = [_pale(colour(each.colour)) if each.pale else colour(each.colour) for each in segments]
+    start, end = np.reshape(spans, (-1, 2)).T
+    top, bottom = y - thickness / 2, y + thickness / 2
+    plot.boxes(np.column_stack([start, top, end, bottom]), fills, linewidths=0)
+    lengths = abs(plot.at(end, y) - plot.at(start, y))[:, 0]
+    joints = np.where((start != 0) & (lengths > 2), start, np.nan)
+    plot.strokes((joints, joints), (top, bottom), WHITE, 0.6)
+    centres = plot.at((start + end) / 2, y)
+    for segment, fill, length, centre in zip(segments, fills, lengths, centres, strict=True):
+        style = replace(SMALL, colour=INK if lightness(fill) > 0.58 else WHITE)
+        label = wrap(segment.label, style, max(length - 4, 1), 1 + (thickness >= 19))
+        if not label.cut and thickness >= style.size:
+            plot.write(label, centre[0], centre[1], "center")
 
 
 def waterfall_rows(chart: Waterfall, cell: ChartArea) -> LabelledRows:
@@ -80,15 +85,16 @@ def draw_waterfall(canvas: Canvas, chart: Waterfall, cell: ChartArea) -> None:
     ruler = Ruler(limits([0], 1.005 * np.array(spans), margin=0), chart.axis)
     ends = list(map(max, spans))
     plot = rows.plot(canvas, ruler, _room_after(rows, ruler, ends, texts))
-    thickness, centres = min(0.64 * rows.pitch, 17), rows.centres
-    for step, span, y in zip(steps, spans, centres, strict=False):
-        # What is taken away is hollow, and a neutral total is darker than a neutral step.
-        solid = MUTED if step.total and step.colour is None else colour(step.colour)
-        hollow = step.value < 0 and not step.total
-        _bar(plot, span, y, thickness, blend(solid, WHITE, 0.85) if hollow else solid, solid)
-    joints = [(end, y) for (_, end), y in zip(spans[:-1], centres, strict=False)]
-    below = centres[1 : len(steps)] - thickness / 2
-    plot.axes.vlines([x for x, _ in joints], [y for _, y in joints], below, MUTED, lw=0.5, zorder=0)
+    # What is taken away is hollow, and a neutral total is darker than a neutral step.
+    inks = [MUTED if step.total and step.colour is None else colour(step.colour) for step in steps]
+    fills = [
+        blend(ink, WHITE, 0.85) if step.value < 0 and not step.total else ink
+        for step, ink in zip(steps, inks, strict=True)
+    ]
+    (start, end), y = np.reshape(spans, (-1, 2)).T, rows.centres[: len(steps)]
+    half = min(0.64 * rows.pitch, 17) / 2
+    plot.boxes(np.column_stack([start, y - half, end, y + half]), fills, ec=inks, lw=0.6)
+    plot.strokes((end[:-1], end[:-1]), (y[:-1], y[1:] - half), MUTED, 0.5, zorder=0)
     _write_after(plot, rows, ends, texts)
 
 
@@ -102,14 +108,6 @@ def _finite(values: Sequence[float]) -> list[float]:
 
 def _swatch(fill: str) -> dict[str, Any]:
     return {"marker": "s", "markersize": 6, "color": fill, "mew": 0.6}
-
-
-def _bar(
-    plot: Plot, span: Limits, y: float, thickness: float, fill: str, outline: str | None = None
-) -> None:
-    corner, length = (span[0], y - thickness / 2), span[1] - span[0]
-    style: dict[str, Any] = {"fc": fill, "ec": outline or "none", "lw": 0.6}
-    plot.axes.add_artist(Rectangle(corner, length, thickness, **style))
 
 
 def _room_after(
@@ -126,6 +124,6 @@ def _write_after(
     plot: Plot, rows: LabelledRows, ends: Sequence[float], texts: Sequence[TextBlock]
 ) -> None:
     """Also draws the line at zero, which must not run through a text."""
-    plot.axes.axvline(0, color=MUTED, linewidth=0.5, clip_on=False)
+    plot.line([0, 0], [plot.box.top, plot.box.bottom], MUTED, 0.5, clip_on=False)
     for end, text, y, _ in zip(ends, texts, rows.centres, rows.labels, strict=False):
         plot.write(text, plot.at(end, y)[0] + _GAP, y, backing=float(end < 0))

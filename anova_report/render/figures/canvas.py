@@ -1,10 +1,15 @@
 """A figure while it is laid out: in points, with y running down, and cropped when it is done."""
 
 import math
+from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FixedLocator
 from numpy.typing import ArrayLike, NDArray
 
 from anova_report.explain.wording.notation import Notation
@@ -66,9 +71,29 @@ class ChartArea(NamedTuple):
 
 
 class Canvas:
-    def __init__(self, notation: Notation) -> None:
-        self.figure, self.notation = Figure(dpi=144), notation
+    """On a figure that has been drawn on before, the Axes are wiped and used again.
+
+    Making an Axes and its ticks takes longer than drawing a chart on them.
+    """
+
+    def __init__(self, notation: Notation, figure: Figure) -> None:
+        self.figure, self.notation = figure, notation
         self.plots: list[Plot] = []
+        for axes in figure.axes:
+            axes.set_visible(False)
+            if isinstance(axes.xaxis.get_major_locator(), FixedLocator):
+                axes.remove()  # The names of categories leave their style on the ticks.
+
+    def blank_axes(self) -> Axes:
+        spare = self.figure.axes[len(self.plots) :]
+        axes = spare[0] if spare else self.figure.add_axes((0, 0, 1, 1))
+        for artist in (*axes.lines, *axes.collections, *axes.patches, *axes.texts):
+            artist.remove()
+        axes.title.set_text("")
+        axes.patch.set_visible(False)
+        axes.set_axis_off()
+        axes.set_visible(True)
+        return axes
 
     @property
     def used(self) -> Box:
@@ -96,8 +121,9 @@ class Plot:
 
     def __init__(self, canvas: Canvas, box: Box, x_limits: Limits, y_limits: Limits) -> None:
         self.box, self.used = box, [box]
-        self.axes = canvas.figure.add_axes((0, 0, 1, 1), xlim=x_limits, ylim=y_limits)
-        self.axes.patch.set_visible(False)
+        self.axes = canvas.blank_axes()
+        self.axes.set_xlim(x_limits)
+        self.axes.set_ylim(y_limits)
         self._start = np.array([x_limits[0], y_limits[0]])
         self._span = np.array([x_limits[1], y_limits[1]]) - self._start
         canvas.plots.append(self)
@@ -114,16 +140,31 @@ class Plot:
         return np.asarray(np.subtract(points, (box.left, box.bottom)) / (box.width, -box.height))
 
     def line(self, x: ArrayLike, y: ArrayLike, colour: str, width: float, **style: Any) -> None:
-        self.axes.plot(x, y, color=colour, linewidth=width, **style)
+        self.axes.add_artist(Line2D(np.ravel(x), np.ravel(y), lw=width, color=colour, **style))
+
+    def strokes(
+        self, x: tuple[Any, Any], y: tuple[Any, Any], colour: str, width: float, **style: Any
+    ) -> None:
+        """Straight lines as one artist. `x` and `y` are their starts and their ends."""
+        x0, x1, y0, y1, gap = np.broadcast_arrays(*x, *y, np.nan)
+        if np.isfinite(x0 + x1 + y0 + y1).any():
+            xs, ys = np.column_stack([x0, x1, gap]), np.column_stack([y0, y1, gap])
+            self.line(xs, ys, colour, width, **style)
+
+    def boxes(self, boxes: ArrayLike, fills: Sequence[str], **style: Any) -> None:
+        """Rectangles as one artist, each given as left, top, right and bottom."""
+        corners = np.reshape(boxes, (-1, 4))[:, [(0, 1), (2, 1), (2, 3), (0, 3)]]
+        shapes = PolyCollection(corners, facecolors=fills, joinstyle="miter", **style)
+        self.axes.add_collection(shapes, autolim=False)
 
     def dots(self, x: ArrayLike, y: ArrayLike, colour: str, size: float, **style: Any) -> None:
         plain: dict[str, Any] = {"marker": "o", "markeredgewidth": 0, "zorder": 2.5}
-        self.axes.plot(x, y, color=colour, markersize=size, linestyle="none", **(plain | style))
+        self.line(x, y, colour, 0, markersize=size, linestyle="none", **(plain | style))
 
     def decorate(self, points: ArrayLike, **style: Any) -> None:
         """A line or marker that is no part of the data, at points of the canvas."""
         x, y = self.shares(np.reshape(points, (-1, 2))).T
-        self.axes.plot(x, y, transform=self.axes.transAxes, clip_on=False, **style)
+        self.axes.add_artist(Line2D(x, y, transform=self.axes.transAxes, clip_on=False, **style))
 
     def write(
         self, block: TextBlock, x: float, y: float, align: Align = "left", backing: float = 0.0

@@ -41,7 +41,6 @@ class Diagram:
         shift = (middle - own.middle, origin)
         box = Box.around(np.reshape(own, (2, 2)) + shift)
         plot = Plot(canvas, box, (own.left, own.right), (own.bottom, own.top))
-        plot.axes.set_axis_off()
         for points, style in self.shapes:
             plot.axes.add_artist(Polygon(points, joinstyle="round", **style))
         self.labeller.write(plot, shift)

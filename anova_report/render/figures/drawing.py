@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache
 from typing import Any, Literal
 
 import matplotlib
@@ -34,11 +35,13 @@ from anova_report.render.palette import FAINT, MUTED
 Kind = Literal["svg", "narrow", "png", "slide"]
 
 _SETTINGS: dict[str, Any] = {
+    **{key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"},
     "axes.axisbelow": True,
     "axes.edgecolor": MUTED,
     "axes.linewidth": 0.5,
     "axes.spines.right": False,
     "axes.spines.top": False,
+    "axes.titley": 1.0,
     "grid.color": FAINT,
     "grid.linewidth": 0.5,
     "lines.scale_dashes": False,
@@ -63,7 +66,7 @@ _ON_A_SLIDE = ChartArea(0, 0, 340, 190)
 def figure(chart: charts.Chart, notation: Notation, width: float = WIDTH) -> Figure:
     """A new figure of at most 6.5 by 8 inches, which pyplot knows nothing of."""
     with _own_settings():
-        return _lay_out(chart, notation, ChartArea(0, 0, width)).figure
+        return _lay_out(chart, notation, ChartArea(0, 0, width), Figure(dpi=144)).figure
 
 
 def draw(chart: charts.Chart, kind: Kind, notation: Notation) -> export.Image:
@@ -74,18 +77,25 @@ def draw(chart: charts.Chart, kind: Kind, notation: Notation) -> export.Image:
             if kind == "slide"
             else ChartArea(0, 0, NARROW if kind == "narrow" else WIDTH)
         )
-        canvas = _lay_out(chart, notation, area)
+        canvas = _lay_out(chart, notation, area, _scratch())
         if kind in ("png", "slide"):
             return export.png(canvas.figure)
         return export.svg(canvas.figure, canvas.parts)
 
 
+@cache
+def _scratch() -> Figure:
+    """The figure that every file is drawn on, under the lock."""
+    return Figure()
+
+
 @contextmanager
 def _own_settings() -> Iterator[None]:
     """Ours in place of the user's, which come back afterwards."""
-    defaults = matplotlib.rcParamsDefault
-    settings: Any = {key: defaults[key] for key in defaults if key != "backend"}
-    with _SETTINGS_IN_USE, matplotlib.rc_context(settings | _SETTINGS):
+    with _SETTINGS_IN_USE, matplotlib.rc_context():
+        # Only those that differ, as matplotlib checks each value that it is given.
+        now: Any = matplotlib.rcParams
+        now.update({key: own for key, own in _SETTINGS.items() if now[key] != own})
         # It logs each font of another script that has no semibold, and takes the nearest weight.
         logger = logging.getLogger("matplotlib.font_manager")
         logger.addFilter(errors_only := lambda record: record.levelno > logging.WARNING)
@@ -104,8 +114,8 @@ def _slide_area(chart: charts.Chart) -> ChartArea:
     return _ON_A_SLIDE._replace(height=max(needed, _PAIR_HEIGHT))
 
 
-def _lay_out(chart: charts.Chart, notation: Notation, area: ChartArea) -> Canvas:
-    canvas = Canvas(notation)
+def _lay_out(chart: charts.Chart, notation: Notation, area: ChartArea, on: Figure) -> Canvas:
+    canvas = Canvas(notation, on)
     _DRAW[type(chart)](canvas, chart, area)
     canvas.crop()
     return canvas

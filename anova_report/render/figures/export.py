@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 import PIL.Image
-from matplotlib.backend_bases import RendererBase
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import GraphicsContextBase, RendererBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.backends.backend_mixed import MixedModeRenderer
 from matplotlib.backends.backend_svg import RendererSVG
@@ -77,11 +78,7 @@ def _plots(figure: Figure) -> list[str]:
         figure, width, height, _DOTS_PER_INCH, vectors
     )
     plots = []
-    for axes in figure.axes:
-        # Nothing reaches past its limits, and each clipping path would need an id.
-        shown = (axis for axis in (axes.xaxis, axes.yaxis) if axes.axison and axis.get_visible())
-        for artist in (*axes.get_children(), *(g for axis in shown for g in axis.get_gridlines())):
-            artist.set_clip_on(False)
+    for axes in filter(Axes.get_visible, figure.axes):
         start = text.tell()
         axes.draw(renderer)
         plots.append(re.sub(r"<[^>]+>", _plain_tag, text.getvalue()[start:]))
@@ -99,12 +96,22 @@ def _plain_tag(tag: re.Match[str]) -> str:
     return re.sub(r'(?<=\.\d\d)\d+(?=[ ",)])| transform="rotate\(-?0 [^"]*"', "", text)
 
 
+class _Unclipped(GraphicsContextBase):
+    """Nothing reaches past its limits, and each clipping path would need an id."""
+
+    def set_clip_rectangle(self, rectangle: object) -> None:
+        pass
+
+
 class _InlineRenderer(RendererSVG):
     # The plain versions draw each mark in place, where these would refer to it by an id.
     draw_markers = RendererBase.draw_markers
     draw_path_collection = RendererBase.draw_path_collection
     open_group = RendererBase.open_group
     close_group = RendererBase.close_group
+
+    def new_gc(self) -> GraphicsContextBase:
+        return _Unclipped()
 
     def get_text_width_height_descent(self, s: str, prop: Any, ismath: Any) -> Any:
         """As the layout measured it, whatever fonts are installed."""

@@ -40,14 +40,17 @@ def framed(
     left = cell.left + (y_title.height + y_numbers.width + 5 + TICK if up else spare[0])
     x_ticks, box = _fitted(canvas, across, Box(left, top, cell.right - spare[1], bottom), cell)
     plot = Plot(canvas, box, across.limits, up.limits if up else (bottom, top))
+    plot.axes.set_axis_on()
+    for axis in (plot.axes.xaxis, plot.axes.yaxis):
+        if axis.get_tick_params().get("gridOn"):
+            axis.grid(False)
+    plot.axes.yaxis.set_visible(bool(up))
+    plot.axes.spines["left"].set_visible(bool(up))
     if up:
         _number(plot.axes.yaxis, y_ticks, "center")
         x, y = plot.shares((cell.left + y_title.height - 2, (top + bottom) / 2))
         _name(plot.axes.yaxis, y_title, x, y)
         plot.used.append(Box(cell.left, top - NOTE.size / 2, left, bottom))
-    else:
-        plot.axes.yaxis.set_visible(False)
-        plot.axes.spines["left"].set_visible(False)
     if across.categories:
         below = _name_categories(plot, across.categories) + 3
     else:

@@ -42,7 +42,7 @@ def draw(canvas: Canvas, chart: Intervals, cell: ChartArea) -> None:
     plot = rows.plot(canvas, ruler, max(column, 2), key | _HOLLOW, key | {"marker": "o"})
     plot.axes.grid(bool(rows.labels), axis="x")
     for x in reference:
-        plot.axes.axvline(x, color=MUTED, linewidth=0.7, dashes=(3, 2), zorder=1.8)
+        plot.line([x, x], [plot.box.bottom, plot.box.top], MUTED, 0.7, dashes=(3, 2), zorder=1.8)
 
     levels = rows.centres[: len(values)] + 4 * above
     spread = min(0.3 * (rows.pitch - 8 * above), 9) if any(r.points for r in chart.rows) else 0
@@ -77,18 +77,18 @@ def _draw_marks(
     plot: Plot, values: Floats, y: Floats, ink: str, rows: LabelledRows, weight: float
 ) -> None:
     estimate, low, high, before = values.T
-
-    def join(start: Floats, end: Floats, shade: str, width: float, **style: object) -> None:
-        if np.isfinite(start + end).any():
-            x = np.column_stack([start, end, np.full(len(y), np.nan)]).ravel()
-            plot.line(x, y.repeat(3), shade, width, **style)
-
     if not rows.labels:
         crowd = {"rasterized": True, "zorder": 0}
-        join(low, high, blend(ink, WHITE, 0.6), min(1.0, max(0.2, 0.6 * rows.pitch)), **crowd)
+        plot.strokes(
+            (low, high),
+            (y, y),
+            blend(ink, WHITE, 0.6),
+            min(1.0, max(0.2, 0.6 * rows.pitch)),
+            **crowd,
+        )
         plot.dots(estimate, y, ink, min(3.2, max(1.4, rows.pitch)), **crowd)
         return
-    join(before, estimate, blend(ink, WHITE, 0.45), 0.8, dashes=(0.9, 1.3))
-    join(low, high, ink, weight)
+    plot.strokes((before, estimate), (y, y), blend(ink, WHITE, 0.45), 0.8, dashes=(0.9, 1.3))
+    plot.strokes((low, high), (y, y), ink, weight)
     plot.dots(before, y, ink, 4.6, **_HOLLOW)
     plot.dots(estimate, y, ink, 4 + weight)

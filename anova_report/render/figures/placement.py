@@ -15,6 +15,7 @@ _ANGLES = np.arange(16) * np.pi / 8
 _REACHES = np.array([4.0, 7.0, 13.0, 20.0, 30.0, 44.0, 62.0, 85.0])
 _DIRECTIONS = np.tile(np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)]), (len(_REACHES), 1))
 _DISTANCES = np.repeat(_REACHES, len(_ANGLES))
+_ALONG_LEADERS = _DIRECTIONS.T[:, None] * np.linspace(_REACHES[0], _DISTANCES, 16)
 # Further away than this, a label is tied to its point by a line.
 _NEAR = 8.0
 _THROUGH_TEXT = 200.0
@@ -95,25 +96,35 @@ class Labeller:
 
     def _crossings(self, point: Floats) -> Floats:
         """For each place, how many of the boxes taken its leader would run through."""
-        along = np.linspace(_REACHES[0], _DISTANCES, 16).T
-        stops = point + _DIRECTIONS[:, None] * along[..., None]
+        x, y = point[:, None, None] + _ALONG_LEADERS
         crossings = np.zeros(len(_DISTANCES))
-        for box in self.taken:
-            crossings += ((stops > box[:2]) & (stops < box[2:])).all(axis=2).any(axis=1)
+        for left, top, right, bottom in self.taken:
+            crossings += ((x > left) & (x < right) & (y > top) & (y < bottom)).any(axis=0)
         return crossings
 
     def _covered(self, low: Floats, high: Floats) -> Floats:
-        near = (self._obstacles >= low.min(axis=0)) & (self._obstacles <= high.max(axis=0))
-        within = near.all(axis=1)
-        x, y = self._obstacles[within].T
-        (left, top), (right, bottom) = (low - 1.5).T[..., None], (high + 1.5).T[..., None]
+        (left, top), (right, bottom) = low.T[..., None] - 1.5, high.T[..., None] + 1.5
+        x, y = self._obstacles.T
+        near = (x > left.min()) & (x < right.max()) & (y > top.min()) & (y < bottom.max())
+        x, y = x[near], y[near]
         inside = (x > left) & (x < right) & (y > top) & (y < bottom)
-        return np.asarray(np.einsum("ij,j->i", inside, self._weights[within]))
+        return np.asarray(np.einsum("ij,j->i", inside, self._weights[near]))
 
     def _is_free(self, low: Floats, high: Floats) -> NDArray[np.bool_]:
-        free = ((low >= self.bounds[:2]) & (high <= self.bounds[2:])).all(axis=1)
+        (left, top), (right, bottom), room = low.T, high.T, self.bounds
+        free = (
+            (left >= room.left)
+            & (top >= room.top)
+            & (right <= room.right)
+            & (bottom <= room.bottom)
+        )
         for box in self.taken:
-            free &= ((high <= box[:2]) | (low >= box[2:])).any(axis=1)
+            free &= (
+                (right <= box.left)
+                | (bottom <= box.top)
+                | (left >= box.right)
+                | (top >= box.bottom)
+            )
         return np.asarray(free)
 
 

@@ -62,8 +62,8 @@ def _draw_line(plot: Plot, chart: ProfileChart, number: int) -> Floats:
             number - (count - 1) / 2
         )
         if len(line.low) and len(line.high):
-            ends = np.column_stack([line.low, line.high, x * np.nan]).ravel()
-            plot.line(x.repeat(3), ends.clip(*plot.axes.get_ylim()), pen["color"], 0.7)
+            low, high = np.clip([line.low, line.high], *plot.axes.get_ylim())
+            plot.strokes((x, x), (low, high), pen["color"], 0.7)
     marked = known = np.isfinite(x + y)
     last = np.flatnonzero(known)[-1:]
     if not 0 < len(chart.categories) <= _MOST_MARKERS:

@@ -56,16 +56,15 @@ class TickPlaces(Locator):
 
     def __init__(self, ticks: Ticks) -> None:
         self.ticks = ticks
-
-    def labels(self) -> dict[float, str]:
-        assert self.axis is not None
-        return self.ticks.within(*sorted(map(float, self.axis.get_view_interval())))
+        self.labels: dict[float, str] = {}
 
     def __call__(self) -> Sequence[float]:
-        return list(self.labels())
+        assert self.axis is not None
+        self.labels = self.ticks.within(*sorted(map(float, self.axis.get_view_interval())))
+        return list(self.labels)
 
     def label(self, x: float, _: object) -> str:
-        return self.labels().get(x) or f"{x:g}"
+        return self.labels.get(x) or f"{x:g}"
 
 
 @lru_cache(maxsize=256)

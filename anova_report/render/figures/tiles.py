@@ -27,16 +27,9 @@ def draw(canvas: Canvas, chart: Tiles, cell: ChartArea) -> None:
     top = cell.top + max(head.height for head in heads) + _GAP / 2
     box = Box(left, top, left + width * across, top + pitch * down)
     plot = Plot(canvas, box, (0, across), (down, 0))
-    plot.axes.set_axis_off()
     filled = [(i, j, t) for i, row in enumerate(chart.tiles) for j, t in enumerate(row) if t]
-    plot.axes.bar(
-        [j + 0.5 for _, j, _ in filled],
-        height=1,
-        width=1,
-        bottom=[i for i, _, _ in filled],
-        color=[_shade(tile) for _, _, tile in filled],
-        edgecolor=WHITE,
-    )
+    shades = [_shade(tile) for _, _, tile in filled]
+    plot.boxes([(j, i, j + 1, i + 1) for i, j, _ in filled], shades, edgecolors=WHITE)
     for i, j, tile in filled:
         if not (text := wrap(tile.text, SMALL, width, 1)).cut:  # A phone may get only the shade.
             plot.write(text, left + (j + 0.5) * width, top + (i + 0.5) * pitch, "center")

@@ -16,8 +16,10 @@ import PIL.Image
 import pypdf
 import pytest
 import weasyprint
+from matplotlib.figure import Figure
 
 from anova_report.explain.charts import Panel, Scatter
+from anova_report.render.figures import drawing
 from anova_report.render.typeface import FAMILY
 from tests.render.figures import gallery
 from tests.render.figures.gallery import AWKWARD, EASY, GALLERY
@@ -131,6 +133,15 @@ def test_another_process_with_its_own_matplotlibrc_writes_the_same_bytes(tmp_pat
     files = [draw(chart, kind).data for chart in EASY.values() for kind in ("svg", "png")]
     assert finished.stdout.split() == [hashlib.sha256(b"".join(files)).hexdigest(), "False"]
     assert [file.name for file in tmp_path.iterdir()] == ["matplotlibrc"]
+
+
+@pytest.mark.parametrize("kind", ["svg", "png"])
+def test_a_chart_leaves_no_trace_on_the_next(kind, monkeypatch):
+    names = np.random.default_rng(0).permutation([*GALLERY, *EASY])
+    in_turn = [(name, draw(GALLERY[name], kind)) for name in names]
+    monkeypatch.setattr(drawing, "_scratch", Figure)
+    fresh = {name: draw(chart, kind) for name, chart in GALLERY.items()}
+    assert [name for name, image in in_turn if image != fresh[name]] == []
 
 
 def test_threads_draw_alike_and_leave_the_settings_alone():

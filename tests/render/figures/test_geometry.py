@@ -23,7 +23,8 @@ from tests.render.figures.looking import figure, letters
 
 
 def spans(axes):
-    return [(bar.get_x(), bar.get_x() + bar.get_width()) for bar in axes.patches]
+    (bars,) = axes.collections
+    return [tuple(bar.vertices[:2, 0]) for bar in bars.get_paths()]
 
 
 def lines(axes, ink, marker="None"):
