@@ -10,4 +10,6 @@ signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to answ
 quieten_libraries()
 for module in ("run.one_report", "render.figures.drawing", "render.html"):
     import_module(f"anova_report.{module}")
+import_module("statsmodels.regression.linear_model")
+import_module("statsmodels.stats.diagnostic")
 gc.freeze()  # Or each worker would scan, and so copy, all that the imports made.
