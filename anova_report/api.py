@@ -6,12 +6,12 @@ from functools import partial
 
 from anova_report.analyse.analysis import Analysis
 from anova_report.analyse.audit.result import Audit, examine, refuse_unused
+from anova_report.analyse.change.trend import require_order
 from anova_report.analyse.outcomes import Outcomes
 from anova_report.analyse.pipeline import Pipeline
 from anova_report.analyse.privacy import discreet, made_private
-from anova_report.analyse.sums.adding_up import require_identity
 from anova_report.analyse.sums.blocks import find_blocks
-from anova_report.analyse.trend.past import require_order
+from anova_report.analyse.sums.geometry import require_identity
 from anova_report.design.expressions import column
 from anova_report.design.fitted import is_fitted, unpack
 from anova_report.design.formula import Formula, Part, Term, resolve

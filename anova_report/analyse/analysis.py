@@ -9,12 +9,11 @@ import pandas as pd
 
 from anova_report.analyse.change.baseline import Baseline, baseline
 from anova_report.analyse.change.comparison import Changes, what_changed
+from anova_report.analyse.change.trend import Trend, read_past, trend
 from anova_report.analyse.estimates.effects import Effects
 from anova_report.analyse.records import plain, without_rows
 from anova_report.analyse.refit import refit
 from anova_report.analyse.results import FORMAT, Results
-from anova_report.analyse.trend.judgement import Trend, trend
-from anova_report.analyse.trend.past import read_past
 from anova_report.fit.models import Models
 from anova_report.options import Options
 from anova_report.read.keeping import buckets

@@ -12,25 +12,23 @@ from anova_report.analyse.conclusion.sets import find_sets, with_sets_as_one
 from anova_report.analyse.conclusion.topics import Evidence
 from anova_report.analyse.conclusion.verdicts import find_controls, judge
 from anova_report.analyse.described import data
+from anova_report.analyse.described.data import term_use
 from anova_report.analyse.described.reading import reading_notes
 from anova_report.analyse.described.recipe import recipe
 from anova_report.analyse.described.sample import describe_sample
-from anova_report.analyse.described.terms import term_use
 from anova_report.analyse.described.variables import describe_variables, subjects
 from anova_report.analyse.estimates import adjustment
 from anova_report.analyse.estimates.coefficients import coefficients, effect_sizes, uncentre
 from anova_report.analyse.estimates.contrasts import planned_contrasts
 from anova_report.analyse.estimates.effects import Effects
 from anova_report.analyse.estimates.interactions import can_be_compared, interaction
-from anova_report.analyse.estimates.means import adjusted_means
+from anova_report.analyse.estimates.means import adjusted_means, trial_precision
 from anova_report.analyse.estimates.profiles import Profiles
-from anova_report.analyse.estimates.trials import trial_precision
 from anova_report.analyse.inference import Inference
 from anova_report.analyse.last_pass import LastPass, Reader
 from anova_report.analyse.mixed.variances import variance_parts
 from anova_report.analyse.results import Origin, Results
 from anova_report.analyse.sums import geometry, tables
-from anova_report.analyse.sums.agreement import type_agreement
 from anova_report.analyse.sums.blocks import block_steps, cumulative, find_blocks
 from anova_report.analyse.sums.bootstrap import Bootstrap, bootstrap
 from anova_report.analyse.sums.collinearity import collinearity
@@ -39,6 +37,7 @@ from anova_report.analyse.sums.overlap import overlap
 from anova_report.analyse.sums.shares import Orders, over_orders
 from anova_report.analyse.sums.side_by_side import ModelComparison, Named, compare_models, line_up
 from anova_report.analyse.sums.strata import by_stratum
+from anova_report.analyse.sums.tables import type_agreement
 from anova_report.analyse.uncertainty.account import account, with_other_readings
 from anova_report.design.expressions import Floats
 from anova_report.design.formula import Formula

@@ -10,17 +10,22 @@ from anova_report.analyse.checking.missed_interactions import MissedInteraction
 from anova_report.analyse.checking.sensitivity import Sensitivity
 from anova_report.analyse.conclusion.conclusion import Conclusion
 from anova_report.analyse.conclusion.sets import PredictorSet
-from anova_report.analyse.described.data import ColumnUse, Mistake, PartUse, Response, RowCounts
+from anova_report.analyse.described.data import (
+    ColumnUse,
+    Mistake,
+    PartUse,
+    Response,
+    RowCounts,
+    TermUse,
+)
 from anova_report.analyse.described.recipe import Recipe
 from anova_report.analyse.described.sample import Sample
-from anova_report.analyse.described.terms import TermUse
 from anova_report.analyse.estimates.adjustment import Move
 from anova_report.analyse.estimates.coefficients import Coefficient, EffectSize
 from anova_report.analyse.estimates.contrasts import PlannedContrast
 from anova_report.analyse.estimates.effects import Finding, Interaction, Means
-from anova_report.analyse.estimates.trials import Precision
+from anova_report.analyse.estimates.means import Precision
 from anova_report.analyse.mixed.variances import VariancePart
-from anova_report.analyse.sums.agreement import TypeAgreement
 from anova_report.analyse.sums.blocks import BlockStep
 from anova_report.analyse.sums.bootstrap import Bootstrap
 from anova_report.analyse.sums.collinearity import Collinearity
@@ -30,7 +35,7 @@ from anova_report.analyse.sums.overlap import Overlap
 from anova_report.analyse.sums.shares import Share
 from anova_report.analyse.sums.side_by_side import ModelComparison
 from anova_report.analyse.sums.strata import StratumTable
-from anova_report.analyse.sums.tables import NestedModel, Overall, TermTest
+from anova_report.analyse.sums.tables import NestedModel, Overall, TermTest, TypeAgreement
 from anova_report.analyse.uncertainty.record import Errors
 from anova_report.read.notes import ReadingNote
 

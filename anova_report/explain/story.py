@@ -8,8 +8,7 @@ from anova_report.analyse.checking.missed_curves import MissedCurve
 from anova_report.analyse.checking.sensitivity import Changed
 from anova_report.analyse.conclusion.sets import PredictorSet
 from anova_report.analyse.conclusion.shifts import Shift
-from anova_report.analyse.described.data import ColumnUse
-from anova_report.analyse.described.terms import TermUse
+from anova_report.analyse.described.data import ColumnUse, TermUse
 from anova_report.analyse.estimates.effects import Finding, Interaction, Means
 from anova_report.analyse.results import Results
 from anova_report.analyse.sums.shares import Share

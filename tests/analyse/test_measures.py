@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy.stats import contingency
 
-from anova_report import analyze
+from anova_report import Report, analyze
 
 
 @pytest.fixture(scope="module")
@@ -65,7 +65,9 @@ def test_partial_eta_squared_has_no_interval_where_chance_inflates_it(spread):
     x, noise = random.normal(size=(2, len(units)))
     y = x + random.normal(0, spread, 3_000)[units] + noise
     data = pd.DataFrame({"y": y, "x": x, "unit": units})
-    slope, factor = analyze(data, "y ~ x + unit", absorb="unit", robust="none").record.effect_sizes
+    analysis = analyze(data, "y ~ x + unit", absorb="unit", robust="none")
+    slope, factor = analysis.record.effect_sizes
+    assert b"chance alone inflates it" in Report(analysis).render("a.html").popitem()[1]
     assert slope.partial_low < slope.partial_eta_squared < slope.partial_high
     assert factor.partial_eta_squared > 0.45
     assert (factor.partial_low, factor.partial_high) == (None, None)

@@ -12,9 +12,7 @@ import pytest
 from anova_report import Report, analyze
 from anova_report.analyse.change.earlier import read_run
 from anova_report.analyse.change.questions import Question, answer
-from anova_report.analyse.trend.judgement import trend
-from anova_report.analyse.trend.past import Past
-from anova_report.analyse.trend.restating import earlier_answer
+from anova_report.analyse.change.trend import Past, earlier_answer, trend
 from anova_report.errors import InputError
 from tests.explain.cases import plain
 

@@ -10,11 +10,10 @@ from typing import Literal
 import numpy as np
 
 from anova_report.analyse.change.baseline import Baseline
-from anova_report.analyse.change.earlier import read_earlier, refusal
+from anova_report.analyse.change.earlier import allowing_for_ties, read_earlier, refusal
 from anova_report.analyse.change.means import GROUPS, LEFT, PREDICTED, Applied, apply_model
 from anova_report.analyse.change.questions import Answered, Question, answer
 from anova_report.analyse.change.stored_model import StoredModel
-from anova_report.analyse.change.unsearched import allowing_for_ties
 from anova_report.analyse.distributions import student
 from anova_report.analyse.estimates.effects import Effects
 from anova_report.analyse.inference import intervals

@@ -4,9 +4,10 @@ A question names its step or its two levels, and the value of every variable tha
 with the one that moves. So it means the same whatever the later run's references, knots or mix.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, product
+from math import log
 from operator import add
 
 import numpy as np
@@ -70,6 +71,27 @@ def answer(effects: Effects, questions: Sequence[Question]) -> list[Answered]:
     estimates = intervals(effects.inference.values(statistics, full), errors, dfs, rows)
     found = dict(zip(open_to_us, zip(estimates, dfs.tolist(), strict=True), strict=True))
     return [Answered(q, *found.get(i, (Estimate(), None))) for i, q in enumerate(questions)]
+
+
+def restated(answers: Iterable[Answered], question: Question) -> Answered | None:
+    """From an answer that differs only in the size or the direction of its step."""
+    for each in answers:
+        if each.question.at != question.at or each.answer.estimate is None:
+            continue
+        if times := _multiple(each.question.change, question.change):
+            return Answered(question, each.answer.times(times), each.df)
+    return None
+
+
+def _multiple(given: Change, wanted: Change) -> float:
+    """Zero where the one says nothing of the other."""
+    if (given.variable, given.shape) != (wanted.variable, wanted.shape):
+        return 0
+    if given.size and wanted.size:
+        logged = given.shape == "ratio"
+        return log(wanted.size) / log(given.size) if logged else wanted.size / given.size
+    ways = {(given.start, given.end): 1, (given.end, given.start): -1}
+    return ways.get((wanted.start, wanted.end), 0)
 
 
 def clusters_by_level(

@@ -1,9 +1,9 @@
-"""What was read, what was lost, and what looks like a mistake."""
+"""What was read and lost, each column and term as it is used, and what looks like a mistake."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import takewhile
-from math import inf, sqrt
+from itertools import islice, product, takewhile
+from math import inf, prod, sqrt
 from typing import Literal
 
 from anova_report.analyse.records import about_rows
@@ -26,6 +26,7 @@ _RATING_CODES = MISSING_CODES | {8.0}
 _FULL_TOP = 0.05
 
 Role = Literal["outcome", "predictor", "predictions", "weights", "clusters", "groups", "other"]
+_LISTED_CELLS = 10
 
 
 @dataclass(frozen=True)
@@ -242,3 +243,33 @@ def _gap(lost: float, lost_rows: int, kept: float, spread: float, kept_rows: int
     size = abs(lost - kept) / spread
     beyond_chance = size / sqrt(1 / lost_rows + 1 / kept_rows) >= DROPPED_DIFFER[1]
     return size if size >= DROPPED_DIFFER[0] and beyond_chance else 0.0
+
+
+@dataclass(frozen=True)
+class TermUse:
+    """`empty_cells` lists the first combinations of its crossed factors that have no rows."""
+
+    term: str
+    parts: tuple[PartUse, ...]
+    inside: tuple[str, ...]
+    empty_cell_count: int
+    empty_cells: tuple[dict[str, str], ...]
+
+
+def term_use(models: Models, position: int) -> TermUse:
+    layout, term = models.layout, models.terms[position]
+    factors = layout.roles.block_of(term).factors
+    inside = models.inside([position])
+    alone = {layout.roles.block_of(models.terms[i]).factors for i in inside}
+    count, listed = 0, []
+    # A factor without a term of its own is nested, and is not expected to fill every cell.
+    if all((name,) in alone for name in factors):
+        levels, seen = [layout.levels[name] for name in factors], layout.cells[factors].positions
+        count = prod(map(len, levels)) - len(seen)
+        empty = (cell for cell in product(*(range(len(v)) for v in levels)) if cell not in seen)
+        listed = [
+            {name: layout.levels[name][code] for name, code in zip(factors, cell, strict=True)}
+            for cell in islice(empty, min(count, _LISTED_CELLS))
+        ]
+    parts = tuple(part_use(models, part) for part in term.parts)
+    return TermUse(term.name, parts, models.names(inside), count, tuple(listed))

@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
+from statistics import median
 
 import numpy as np
 
+from anova_report.analyse.described.data import ColumnUse
 from anova_report.analyse.estimates.effects import Effects
 from anova_report.analyse.ranking import largest_first
 from anova_report.analyse.records import about_rows
@@ -23,6 +25,10 @@ from anova_report.fit.summary import Summary
 
 _MOST_PAIRED = 10
 _MOST_LEVELS = 50
+MANY_PREDICTORS = 6
+# An item's spread is within this factor of the usual one, and its mean within so many of those.
+_SPREAD_FACTOR, _MEAN_SPREADS = 2.0, 2.5
+_MOSTLY = 2 / 3
 
 
 @dataclass(frozen=True)
@@ -148,3 +154,26 @@ def _associated(effects: Effects, names: Sequence[str]) -> Iterator[PredictorPai
         link = association(effects, *terms)
         # One group's share of another may be a handful of people.
         yield PredictorPair(terms, replace(link, imbalance=None) if private else link)
+
+
+def average_scores(predictors: Sequence[ColumnUse]) -> dict[str, float]:
+    """By item, if the predictors are items on one scale whose averages can be compared.
+
+    No extreme is looked at, as a private report has none.
+    """
+    numbers = {
+        each.name: (each.mean, each.spread)
+        for each in predictors
+        if each.kind == "number" and not each.unit and each.mean and each.spread
+    }
+    if len(numbers) < MANY_PREDICTORS:
+        return {}
+    middle, usual = map(median, zip(*numbers.values(), strict=True))
+    items = {
+        name: mean
+        for name, (mean, spread) in numbers.items()
+        if usual / _SPREAD_FACTOR < spread < usual * _SPREAD_FACTOR
+        and abs(mean - middle) < _MEAN_SPREADS * usual
+    }
+    # Numbers about zero have been centred, and their averages say nothing.
+    return items if len(items) >= _MOSTLY * len(predictors) and middle > usual else {}

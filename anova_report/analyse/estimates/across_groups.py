@@ -8,12 +8,11 @@ from itertools import combinations
 import numpy as np
 from scipy import special
 
-from anova_report.analyse.change.questions import Answered, Question, answer
+from anova_report.analyse.change.questions import Answered, Question, answer, restated
 from anova_report.analyse.described.variables import Change, Variable
 from anova_report.analyse.estimates.effects import Effects
 from anova_report.analyse.records import ALPHA, Estimate
 from anova_report.analyse.results import Results
-from anova_report.analyse.trend.restating import restated
 
 _PAIRED_LEVELS = 12
 # As on page 1, a factor with more groups is background.

@@ -47,6 +47,7 @@ class EffectSize:
     """From Type II. The correlations are for terms of one column.
 
     With strata, partial η² is against the term's own residual, and generalised η² against all.
+    It has no interval if it is `inflated` by chance.
     """
 
     term: str
@@ -57,7 +58,8 @@ class EffectSize:
     omega_squared: float | None
     part_correlation: float | None
     partial_correlation: float | None
-    generalised_eta_squared: float | None = None
+    generalised_eta_squared: float | None
+    inflated: bool
 
 
 @dataclass(frozen=True)
@@ -182,8 +184,10 @@ def _effect_size(inference: Inference, term: int, row: TermTest) -> EffectSize:
         own = test.df * (test.f_value or 0)
         generalised, omega = partial, None
         partial = own / (own + test.df_residual) if test.df_residual else None
+    inflated = False
     if test.f_value is not None and not inference.robust:
         low, high = _partial_interval(test.f_value, test.df, full.df_residual)
+        inflated = low is None
     column = models.coded.matrix[:, models.coded.owners == term]
     if column.shape[1] == 1 and test.df:
         before = models.span(models.apart_from(frozenset({term})))
@@ -192,7 +196,9 @@ def _effect_size(inference: Inference, term: int, row: TermTest) -> EffectSize:
         if before.ss_residual and not isinstance(inference.errors, Stratified):
             partial_r = copysign(sqrt(min(1.0, test.sum_sq / before.ss_residual)), sign)
     eta = test.sum_sq / total
-    return EffectSize(row.term, eta, partial, low, high, omega, part, partial_r, generalised)
+    return EffectSize(
+        row.term, eta, partial, low, high, omega, part, partial_r, generalised, inflated
+    )
 
 
 def _partial_interval(f_value: float, df: int, df_error: int) -> tuple[float | None, float | None]:

@@ -4,23 +4,27 @@ Numbers that are not set stand at their means. Factors that are not set are weig
 observed joint shares, or equally. A number with two values is weighted like a factor.
 """
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
 from anova_report.analyse.described.variables import Change, Value, Variables, variable_of
-from anova_report.analyse.estimates.mixing import Cell, mix
 from anova_report.analyse.inference import Statistics
 from anova_report.design.expressions import Floats, evaluate
 from anova_report.design.formula import Part
-from anova_report.design.layout import Block, Factors
+from anova_report.design.layout import Block, Factors, Layout
 from anova_report.fit.linear import lengths
 from anova_report.fit.models import Fit, Models
 
 Setting = Mapping[str, Value]
+# A code for each factor. A code of −1 stands for a level that no row has in that place.
+Cell = tuple[int, ...]
+_Shares = dict[Cell, float]
 # The share of each observed cell, and of each cell that has no rows.
-_CellShares = tuple[Floats, dict[Cell, float]]
+_CellShares = tuple[Floats, _Shares]
 
 
 @dataclass(frozen=True)
@@ -125,10 +129,60 @@ class Profiles:
         if key not in self._shares:
             cells = self.layout.cells[factors]
             shares, missing = np.zeros(len(cells)), {}
-            for cell, share in mix(self.layout, factors, fixed, self.equal_weights).items():
+            for cell, share in _mix(self.layout, factors, fixed, self.equal_weights).items():
                 if cell in cells.positions:
                     shares[cells.positions[cell]] = share
                 else:
                     missing[cell] = share
             self._shares[key] = shares, missing
         return self._shares[key]
+
+
+def _mix(layout: Layout, factors: Factors, fixed: Mapping[str, int], equal: bool) -> _Shares:
+    """Factors with a term of their own mix alike everywhere. Nested ones mix within a parent."""
+    in_terms = {layout.roles.block_of(term).factors for term in layout.formula.terms}
+    known = tuple(name for name in factors if name in fixed or (name,) in in_terms)
+    shares = _crossed(layout, factors, known, fixed, equal)
+    homes = sorted(sorted(home for home in in_terms if set(home) < set(factors)), key=len)
+    for home in (*homes, factors):
+        if nested := tuple(name for name in home if name not in known):
+            shares = _spread(layout, shares, known, home, nested, equal)
+            known += nested
+    return {_pick(cell, known, factors): share for cell, share in shares.items()}
+
+
+def _crossed(
+    layout: Layout, factors: Factors, known: Factors, fixed: Mapping[str, int], equal: bool
+) -> _Shares:
+    if equal or all(name in fixed for name in known):
+        codes = ([fixed[f]] if f in fixed else range(len(layout.levels[f])) for f in known)
+        return _normalised(dict.fromkeys(product(*codes), 1.0))
+    cells, weights = layout.cells[factors], defaultdict[Cell, float](float)
+    for cell, weight in zip(cells.positions, cells.weights.tolist(), strict=True):
+        weights[tuple(fixed.get(name, cell[factors.index(name)]) for name in known)] += weight
+    return _normalised(weights)
+
+
+def _spread(
+    layout: Layout, shares: _Shares, known: Factors, home: Factors, nested: Factors, equal: bool
+) -> _Shares:
+    """Divide each share among the levels that the `nested` factors have there."""
+    parents, cells = tuple(name for name in home if name in known), layout.cells[home]
+    within = defaultdict[Cell, _Shares](dict)
+    for cell, weight in zip(cells.positions, cells.weights.tolist(), strict=True):
+        within[_pick(cell, home, parents)][_pick(cell, home, nested)] = 1.0 if equal else weight
+    nowhere = {(-1,) * len(nested): 1.0}
+    return {
+        cell + inner: share * part
+        for cell, share in shares.items()
+        for inner, part in _normalised(within.get(_pick(cell, known, parents), nowhere)).items()
+    }
+
+
+def _pick(cell: Cell, factors: Factors, wanted: Factors) -> Cell:
+    return tuple(cell[factors.index(name)] for name in wanted)
+
+
+def _normalised(weights: _Shares) -> _Shares:
+    total = sum(weights.values())
+    return {cell: weight / total for cell, weight in weights.items()}

@@ -9,11 +9,14 @@ import numpy as np
 from anova_report.analyse.sums.association import own_directions
 from anova_report.analyse.sums.overlap import Pair
 from anova_report.analyse.sums.shares import Orders
+from anova_report.errors import AnovaReportError
 from anova_report.fit.linear import remainder
 from anova_report.fit.models import Models
 from anova_report.fit.residuals import Residuals
 
 IDENTITY_TOLERANCE = 1e-9
+# Rounding in a nearly singular model stays below this share of the total, and is a caveat.
+_BEYOND_ROUNDING = 1e-4
 
 
 @dataclass(frozen=True)
@@ -93,3 +96,13 @@ def _plane(models: Models, orders: Orders, pair: Pair) -> Plane | None:
         (float(first @ response), float(across @ response) / sine),
         pair.alone,
     )
+
+
+def require_identity(identity: Identity) -> None:
+    """The last guard: sums of squares from the rows must add up, or there is no report."""
+    if not abs(identity.gap) <= _BEYOND_ROUNDING * identity.ss_total:
+        raise AnovaReportError(
+            "The check SST = SSR + SSE failed on the rows, so the results would be wrong. "
+            "If the data changed during the run, run it again. Otherwise the predictors are too "
+            "nearly dependent to be fitted together, so take one out."
+        )

@@ -14,12 +14,11 @@ from anova_report.analyse.records import Test
 from anova_report.analyse.sums.association import Association, association
 from anova_report.analyse.sums.commonality import Commonality
 from anova_report.analyse.sums.shares import Orders, Share, widest_first
+from anova_report.analyse.sums.tables import ROUNDING
 from anova_report.fit.models import NO_TERMS, Models
 
 # Sums "about add up" when the gap is under this share of what they explain together.
 ABOUT_ADD_UP = 0.05
-# Below this share of the total, a difference between sums is rounding.
-ROUNDING = 1e-9
 # A sum that keeps more of its greatest value than this has not really moved.
 _STEADY = 0.8
 _NOTABLE = 0.25

@@ -10,7 +10,7 @@ from typing import Literal
 
 import numpy as np
 
-from anova_report.analyse.described.terms import TermUse, term_use
+from anova_report.analyse.described.data import TermUse, term_use
 from anova_report.analyse.estimates.coefficients import heading, named_columns, uncentre
 from anova_report.analyse.estimates.effects import Effects, Finding, Means
 from anova_report.analyse.estimates.means import adjusted_means

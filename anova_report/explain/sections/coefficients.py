@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from anova_report.analyse.estimates.coefficients import Coefficient, EffectSize
-from anova_report.analyse.sums.overlap import ROUNDING
 from anova_report.analyse.sums.side_by_side import ModelCoefficient
+from anova_report.analyse.sums.tables import ROUNDING
 from anova_report.explain.document import Block, Cell, Paragraph, Row, Table
 from anova_report.explain.exhibits import cells
 from anova_report.explain.exhibits.tables import Heads, row, table, under
@@ -122,4 +122,6 @@ def _sizes(story: Story) -> Table:
     heads: Heads = [*first, *under(say.sizes_interval_head(), ends) * bounded]
     heads += under(say.correlation_head(), say.each("correlation_heads")) * signed
     notes = [say.strata_sizes_note() if strata else say.sizes_note(intervals=bounded)]
+    if any(size.inflated for size in sizes):
+        notes.append(say.inflated_size_note())
     return table("effect_sizes", say.sizes_caption(), heads, map(figures, sizes), notes, True)

@@ -6,8 +6,8 @@ from math import nan
 import numpy as np
 
 from anova_report.analyse.analysis import Analysis
+from anova_report.analyse.change.trend import LEAST_EARLIER, Course, Trend
 from anova_report.analyse.records import Estimate
-from anova_report.analyse.trend.judgement import LEAST_EARLIER, Course, Trend
 from anova_report.explain.charts import Line, Mark, Panel, ProfileChart, Scatter
 from anova_report.explain.document import Block, Figure, Paragraph, Row, Section, Table
 from anova_report.explain.exhibits import cells

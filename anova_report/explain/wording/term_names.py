@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from anova_report.analyse.conclusion.topics import Topic
-from anova_report.analyse.described.data import PartUse
-from anova_report.analyse.described.terms import TermUse
+from anova_report.analyse.described.data import PartUse, TermUse
 from anova_report.analyse.results import Results
 from anova_report.explain.document import Cell
 from anova_report.explain.templating.sentences import capital

@@ -51,7 +51,10 @@ def calibration_table(wording: Wording) -> Table:
     say, (shift, slope, after) = wording.say, wording.say.each("calibration_groups")
     heads = [head for group in (shift, slope) for head in under(group, say.each("estimate_heads"))]
     heads += under(after, say.each("corrected_heads"))
-    note = say.calibration_note(errors=wording.record.errors, fitted=bool(wording.record.formula))
+    record = wording.record
+    note = say.calibration_note(
+        errors=record.errors, units=record.units, fitted=bool(record.formula)
+    )
     return _table(wording, "calibration", say.calibration_caption(), heads, values, note)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from anova_report.analyse.conclusion.picture import Picture
 from anova_report.analyse.conclusion.topics import Topic
-from anova_report.analyse.described.ratings import MANY_PREDICTORS, average_scores
+from anova_report.analyse.described.sample import MANY_PREDICTORS, average_scores
 from anova_report.analyse.estimates.effects import Prediction
 from anova_report.analyse.ranking import largest_first
 from anova_report.explain.charts import Chart, IntervalRow, Intervals, Line, Mark, Panel, Scatter
