@@ -24,10 +24,11 @@ from anova_report.fit.preparing import prepare, prepare_as, roles_of
 from anova_report.fit.same_fit import require_same_fit
 from anova_report.options import NOT_FOR_OUTCOMES, Options, flag
 from anova_report.read.counts import expanded
+from anova_report.read.dataset import Dataset
 from anova_report.read.keeping.buckets import Download, bucket_of
 from anova_report.read.keeping.digests import watching
 from anova_report.read.opening import open_data
-from anova_report.read.source import Dataset, Request, Source
+from anova_report.read.source import Request, Source
 
 
 @dataclass(frozen=True)

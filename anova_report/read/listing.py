@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from anova_report.errors import InputError
-from anova_report.read.source import MAX_COLUMNS, Batch, Column, Dataset, Request, like_an_id
+from anova_report.read.dataset import Dataset
+from anova_report.read.source import MAX_COLUMNS, Batch, Column, Request, like_an_id
 
 SHOWN = 5
 

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
 
 from anova_report.errors import InputError, suggestion
 from anova_report.read.table import RawTable
@@ -40,18 +39,6 @@ def position_of(table: RawTable, name: str, option: str | None = None) -> int:
     if table.place == "line" and "Did you mean" not in message:
         message += " If those are not its names, set --header-line, --separator or --encoding."
     raise InputError(message)
-
-
-def values_by_column(table: RawTable, settings: Iterable[str], option: str) -> list[frozenset[str]]:
-    """For each column, the texts that settings of the form [COL=]TEXT give it."""
-    everywhere, by_position = set(), [set[str]() for _ in table.variables]
-    for setting in settings:
-        name, equals, text = setting.partition("=")
-        if equals and name:
-            by_position[position_of(table, name.strip().strip("`"), option)].add(text.strip())
-        else:
-            everywhere.add((text if equals else name).strip())
-    return [frozenset(texts | everywhere) for texts in by_position]
 
 
 def folded(name: str) -> str:

@@ -8,10 +8,9 @@ from pathlib import Path
 
 from anova_report.errors import InputError, suggestion
 from anova_report.options import Options
-from anova_report.read.dataset import TableDataset
+from anova_report.read.dataset import Dataset
 from anova_report.read.formats import frames, statistics_files
 from anova_report.read.formats.databases import describe_url, is_url, open_query
-from anova_report.read.source import Dataset
 from anova_report.read.table import RawTable
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -22,24 +21,24 @@ _UNREAD = (".json", ".jsonl", ".rds", ".rdata", ".rda", ".feather", ".arrow", ".
 def open_data(data: object, options: Options) -> Dataset:
     """Open a path ("-" is standard input), a database URL, or a table held in memory."""
     if not isinstance(data, str | os.PathLike):
-        return TableDataset(frames.open_frame(data), options)
+        return Dataset({"": frames.open_frame(data)}, options)
     location = os.fspath(data)
     if is_url(location):
-        return TableDataset(open_query(location, options), options)
+        return Dataset({"": open_query(location, options)}, options)
     path = Path(os.path.expanduser(location))  # noqa: PTH111 (pathlib raises for an unknown user)
     if options.query:
         raise InputError("--query needs a database URL as the data, such as sqlite:///sales.db.")
     if path.suffix.lower() in _WORKBOOKS and path.is_file():
-        from anova_report.read.formats.workbooks import Workbook
+        from anova_report.read.formats.workbooks import open_workbook
 
-        return Workbook(path, options)
+        return Dataset(open_workbook(path, options), options)
     try:
         table = _open_path(path, options)
     except PermissionError:
         raise InputError(f"{path} cannot be opened: permission is denied.") from None
     if options.sheet:
         raise InputError(f"--sheet is for workbooks, and {table.name} is not one.")
-    return TableDataset(table, options)
+    return Dataset({"": table}, options)
 
 
 def describe(data: object) -> str:

@@ -12,7 +12,6 @@ from anova_report.errors import InputError
 from anova_report.read.notes import NoteKind, ReadingNote
 
 if TYPE_CHECKING:
-    from anova_report.options import Options
     from anova_report.read.bystanders import Bystanders
 
 MAX_COLUMNS = 2_000
@@ -142,15 +141,3 @@ class Request:
     factors: tuple[str, ...] = ()
     either: tuple[str, ...] = ()
     predictors: tuple[str, ...] = ()
-
-
-class Dataset(Protocol):
-    """Data whose column names are known and whose rows are not yet read."""
-
-    @property
-    def names(self) -> tuple[str, ...]: ...
-
-    def read(self, request: Request) -> Source: ...
-
-    def again(self, options: "Options") -> "Dataset":
-        """For another period's rows. All that come from one dataset share one reading of it."""

@@ -35,6 +35,10 @@ class RawColumn:
     measure: str | None = None
     unit: str | None = None
 
+    @property
+    def is_grouped(self) -> bool:
+        return bool(self.levels) or self.measure in ("nominal", "identifier")
+
 
 @dataclass(frozen=True)
 class Chunk:

@@ -8,21 +8,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from anova_report.read.arrays import (
-    Array,
-    Floats,
-    Mask,
-    among,
-    matches,
-    to_floats,
-    trimmed,
-)
+from anova_report.read.arrays import Array, Floats, Mask, among, matches, to_floats, trimmed
 from anova_report.read.table import Habits
 
 # No one calls a group by these names.
 NEVER_LEVELS = frozenset({"NaN", "nan", "#N/A", "<NA>", "\\N"})
 # These are missing among numbers, but could each be a group among text.
 MISSING_WORDS = frozenset({"NA", "na", "N/A", "n/a", "N/a", "NULL", "null", "NAN", "."})
+ABSENT = MISSING_WORDS | NEVER_LEVELS
 
 CURRENCY = "[$€£¥₹]"
 _OTHER_MARK = {".": ",", ",": "."}
@@ -110,7 +103,7 @@ def habits_of(columns: Iterable[Array], habits: Habits) -> Habits:
     marks, words = [], set[str]()
     for column in columns:
         text = trimmed(column).drop_null()
-        absent, numeric = among(text, MISSING_WORDS | NEVER_LEVELS), look_like_numbers(text)
+        absent, numeric = among(text, ABSENT), look_like_numbers(text)
         if numeric.any() and (numeric | absent).all():
             marks.append(evident_mark(text))
             words.update(text.filter(pa.array(absent)).to_pylist())

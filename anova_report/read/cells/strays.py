@@ -4,7 +4,7 @@ import re
 
 import pyarrow as pa
 
-from anova_report.read.cells.numbers import MISSING_WORDS, NEVER_LEVELS
+from anova_report.read.cells.numbers import ABSENT
 from anova_report.read.cells.units import split_units
 
 # Excel's errors, such as #REF! and #¡DIV/0!, a column too narrow to show, and LibreOffice's.
@@ -23,7 +23,7 @@ _TOO_LOW = re.compile(
 
 
 def looks_missing(value: str) -> bool:
-    return value in MISSING_WORDS | NEVER_LEVELS or bool(_MISSING.fullmatch(value.strip("()[]")))
+    return value in ABSENT or bool(_MISSING.fullmatch(value.strip("()[]")))
 
 
 def is_off_scale(value: str) -> bool:
@@ -31,17 +31,13 @@ def is_off_scale(value: str) -> bool:
     return bool(_TOO_LOW.fullmatch(value)) or value.startswith((">", "≥"))
 
 
-def error_advice(column: str, value: str) -> str:
-    return (
-        f'"{value}" is a spreadsheet\'s error. Mend the formula in that cell, or declare the '
-        f'value missing with --na "{column}={value}".'
-    )
-
-
 def advice(column: str, value: str, unit: str | None) -> str | None:
     """The cause and the way out, for a value whose meaning is plain."""
     if SPREADSHEET_ERROR.fullmatch(value):
-        return error_advice(column, value)
+        return (
+            f'"{value}" is a spreadsheet\'s error. Mend the formula in that cell, or declare the '
+            f'value missing with --na "{column}={value}".'
+        )
     if _BELOW_LIMIT.fullmatch(value):
         return (
             f'"{value}" is a low value, not a missing one, so leaving it out would raise the '

@@ -1,4 +1,4 @@
-"""What calamine does not tell of a sheet in an .xlsx: its hidden rows, and its size beforehand."""
+"""What calamine does not tell of a sheet: hidden rows and size in .xlsx, and merges in .ods."""
 
 import re
 from collections.abc import Iterator
@@ -8,6 +8,9 @@ from zipfile import ZipFile
 
 from anova_report.errors import InputError
 
+Merge = tuple[tuple[int, int], tuple[int, int]]  # Its corners, as row and column from 0.
+
+_ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 # calamine holds every cell between the corners, filled or not, at 32 bytes each.
 _MOST_CELLS = 20_000_000
 _LEAST_FILLED = 0.05
@@ -24,6 +27,28 @@ def hidden_rows(path: Path, sheet: str) -> tuple[int, ...]:
     )
     hidden = (tag for tag in tags if re.search(rb'\bhidden="(1|true)"', tag))
     return tuple(int(found[1]) for tag in hidden if (found := re.search(rb'\br="(\d+)"', tag)))
+
+
+def ods_merges(path: Path, sheet: str) -> Iterator[Merge]:
+    """One element may stand for several rows or cells that are alike."""
+    with ZipFile(path) as archive:
+        content = archive.read("content.xml")
+    if b"number-rows-spanned" not in content:
+        return
+    tables = ElementTree.fromstring(content).iter(f"{_ODS}table")
+    top = 0
+    for row in next(t for t in tables if t.get(f"{_ODS}name") == sheet).iter(f"{_ODS}table-row"):
+        left = 0
+        for cell in row:
+            height, width = _times(cell, "rows-spanned"), _times(cell, "columns-spanned")
+            if height > 1:
+                yield (top, left), (top + height - 1, left + width - 1)
+            left += _times(cell, "columns-repeated")
+        top += _times(row, "rows-repeated")
+
+
+def _times(element: ElementTree.Element, what: str) -> int:
+    return int(element.get(f"{_ODS}number-{what}", 1))
 
 
 def refuse_far_cell(path: Path, sheet: str) -> None:

@@ -1,10 +1,10 @@
 """Keep a file that has been read, for a job that takes period after period from it."""
 
 from anova_report.options import Options
+from anova_report.read.dataset import Dataset
 from anova_report.read.formats.databases import is_url
 from anova_report.read.keeping.buckets import Download, bucket_of
 from anova_report.read.opening import open_data
-from anova_report.read.source import Dataset
 
 
 class Shelf:

@@ -1,10 +1,12 @@
 """Parse the condition of `--where`. It is never run as Python."""
 
 import re
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from anova_report.errors import InputError
+from anova_report.read.cells.numbers import number_in
 
 _TOKEN = re.compile(
     r"""\s*(?:(?P<text>'(?:[^']|'')*'|"(?:[^"]|"")*")|(?P<name>`[^`]+`)"""
@@ -34,6 +36,14 @@ class ColumnTest:
     column: str
     operator: str
     values: tuple[Value, ...] = ()
+
+    def columns(self, names: Collection[str]) -> Iterator[str]:
+        """Its own column, and those of these names that it is compared with."""
+        yield self.column
+        for value in self.values:
+            is_word = value.form == "word" and number_in(value.text) is None
+            if value.form == "name" or (is_word and value.text in names):
+                yield value.text
 
 
 @dataclass(frozen=True)

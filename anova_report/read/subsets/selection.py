@@ -11,11 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from anova_report.errors import InputError
-from anova_report.read.arrays import Floats, Mask, plain
+from anova_report.read.arrays import Array, Floats, Mask, plain
 from anova_report.read.cells.columns import ColumnReader
 from anova_report.read.cells.dates import span_of
+from anova_report.read.cells.kinds import Kind
 from anova_report.read.cells.numbers import MISSING_WORDS, number_in
-from anova_report.read.cells.values import Kind
 from anova_report.read.names import folded
 from anova_report.read.subsets.condition import ColumnTest, Condition, Value
 from anova_report.read.table import Chunk
@@ -45,8 +45,7 @@ def selected(condition: Condition, readers: dict[str, ColumnReader], chunk: Chun
     truth = evaluation.truth(condition)
     for reader, unreadable in evaluation.doubts:
         if (decisive := unreadable & (truth == _UNKNOWN)).any():
-            row = int(decisive.argmax())
-            raise reader.stray(str(chunk.cells[reader.position][row]).strip(), chunk.lines[row])
+            raise reader.stray(chunk.cells[reader.rules.position], chunk.lines, decisive)
     return np.equal(truth, 1)
 
 
@@ -65,8 +64,11 @@ class _Evaluation:
         truth: Floats = parts.max(axis=0) if condition.operator == "or" else parts.min(axis=0)
         return truth
 
+    def _cells(self, reader: ColumnReader) -> Array:
+        return self.chunk.cells[reader.rules.position]
+
     def _compare(self, reader: ColumnReader, test: ColumnTest) -> Floats:
-        kind = reader.settle(self.chunk.cells[reader.position])
+        kind = reader.settle(self._cells(reader))
         if test.operator == "missing":
             return self._missing(reader, kind).astype(float)
         truth = np.zeros(len(self.chunk.lines))
@@ -77,7 +79,7 @@ class _Evaluation:
     def _against(self, reader: ColumnReader, kind: Kind | None, sign: str, value: Value) -> Floats:
         if value.form != "text" and value.text in self.readers:
             return self._between_columns(reader, sign, self.readers[value.text])
-        number, variable = number_in(value.text), reader.converter.variable
+        number, variable = number_in(value.text), reader.rules.variable
         if kind == "date" and (span := span_of(value.text)):
             return self._within(self._values(reader, "date"), sign, *span)
         by_code = bool(variable.value_labels) and value.text not in variable.value_labels.values()
@@ -93,16 +95,16 @@ class _Evaluation:
         return self._by_name(reader, sign, unicodedata.normalize("NFC", value.text.strip()))
 
     def _values(self, reader: ColumnReader, kind: Kind) -> Floats:
-        if reader.position not in self._numbers:
-            array = plain(self.chunk.cells[reader.position])
+        if reader.rules.position not in self._numbers:
+            array = plain(self._cells(reader))
             if pa.types.is_timestamp(array.type) and array.type.tz:
                 array = pc.local_timestamp(array)  # A day is the day where it was recorded.
-            numbers = reader.converter.numbers(array, self.chunk.lines, kind)
+            numbers = reader.values.read(array, self.chunk.lines, kind)
             self.doubts.append((reader, numbers.unreadable))
             # A single-precision 0.1 must equal the 0.1 of the condition.
             single = pa.types.is_float32(array.type)
-            self._numbers[reader.position] = numbers.values.astype("f4" if single else "f8")
-        return self._numbers[reader.position]
+            self._numbers[reader.rules.position] = numbers.values.astype("f4" if single else "f8")
+        return self._numbers[reader.rules.position]
 
     def _within(self, values: Floats, sign: str, first: float, last: float) -> Floats:
         if sign == "==":
@@ -112,22 +114,22 @@ class _Evaluation:
         return np.where(np.isnan(values), _UNKNOWN, holds)
 
     def _by_name(self, reader: ColumnReader, sign: str, text: str) -> Floats:
-        converter = reader.converter
-        codes, _ = converter.codes(self.chunk.cells[reader.position])
+        rules = reader.rules
+        codes, _ = rules.codes(self._cells(reader))
         levels, order = list(codes.levels), reader.column().levels
         truths = {"true": "true", "false": "false", "1": "true", "0": "false"}
         if levels and {level.lower() for level in levels} - {"na"} <= {"true", "false"}:
             levels, text = [level.lower() for level in levels], truths.get(text.lower(), text)
-        elif converter.options.letter_case == "merge":
+        elif rules.options.letter_case == "merge":
             levels, text = [folded(level) for level in levels], folded(text)
-        elif converter.options.letter_case is None:
-            _check_letter_case(converter.variable.name, levels, text)
+        elif rules.options.letter_case is None:
+            _check_letter_case(rules.name, levels, text)
         if sign != "==" and text in order and set(levels) <= set(order):
             holds = [_OPERATORS[sign](order.index(level), order.index(text)) for level in levels]
         else:
             holds = [_OPERATORS[sign](level, text) for level in levels]
         # Whether such a word is a level or missing is settled later, if its column is in use.
-        absent = converter.habits.missing_words - converter.kept - {text}
+        absent = rules.habits.missing_words - rules.kept - {text}
         truth = [
             _UNKNOWN if name in absent else held
             for name, held in zip(codes.levels, holds, strict=True)
@@ -135,11 +137,11 @@ class _Evaluation:
         return np.array([*truth, _UNKNOWN], dtype=float)[codes.codes]
 
     def _between_columns(self, left: ColumnReader, sign: str, right: ColumnReader) -> Floats:
-        kinds = {reader.settle(self.chunk.cells[reader.position]) for reader in (left, right)}
+        kinds = {reader.settle(self._cells(reader)) for reader in (left, right)}
         if None in kinds:
             return np.full(len(self.chunk.lines), _UNKNOWN)
         if len(kinds) > 1:
-            names = " and ".join(f'"{side.converter.variable.name}"' for side in (left, right))
+            names = " and ".join(f'"{side.rules.name}"' for side in (left, right))
             raise InputError(f"--where compares {names}, which are columns of different kinds.")
         first, second = self._comparable(left), self._comparable(right)
         absent = self._missing(left, left.kind) | self._missing(right, right.kind)
@@ -149,16 +151,16 @@ class _Evaluation:
     def _comparable(self, reader: ColumnReader) -> Any:
         if reader.kind in ("number", "date"):
             return self._values(reader, reader.kind)
-        codes, _ = reader.converter.codes(self.chunk.cells[reader.position])
+        codes, _ = reader.rules.codes(self._cells(reader))
         return np.array([*codes.levels, ""])[codes.codes]
 
     def _missing(self, reader: ColumnReader, kind: Kind | None) -> Mask:
-        array, lines = self.chunk.cells[reader.position], self.chunk.lines
+        array, lines = self._cells(reader), self.chunk.lines
         if kind in ("number", "date"):
-            numbers = reader.converter.numbers(array, lines, kind)
+            numbers = reader.values.read(array, lines, kind)
             return np.isnan(numbers.values) & ~numbers.unreadable
-        codes, _ = reader.converter.codes(array)
-        absent, words = codes.codes < 0, reader.converter.habits.missing_words
+        codes, _ = reader.rules.codes(array)
+        absent, words = codes.codes < 0, reader.rules.habits.missing_words
         for code, level in enumerate(codes.levels):
             if level in MISSING_WORDS and (rows := codes.codes == code).any():
                 absent |= rows & reader.means_missing(level, lines[rows.argmax()], words)

@@ -17,7 +17,7 @@ from anova_report.read.tidying.summary_labels import STATISTICS, SummaryLabel
 
 Indices = NDArray[np.intp]
 
-_NOTHING = numbers.MISSING_WORDS | numbers.NEVER_LEVELS | {"-", "--", "–", "—"}
+_NOTHING = numbers.ABSENT | {"-", "--", "–", "—"}
 _USUALLY = 0.9
 _LONGEST_RUN = 10
 _BEYOND_THE_DATA = 1e-4
@@ -178,4 +178,4 @@ class Stretch:
 def as_text(column: Array) -> Array:
     """Trimmed, and null for all that is missing."""
     text = trimmed(column.cast(pa.string()))
-    return pc.if_else(pa.array(among(text, _NOTHING)), None, text)
+    return pc.if_else(among(text, _NOTHING), None, text)

@@ -189,7 +189,7 @@ def line(slope):
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx", "sav", "parquet"])
 def test_a_file_replaced_while_it_is_read_is_refused(tmp_path, monkeypatch, suffix):
-    path, real = tmp_path / f"data.{suffix}", dataset.TableDataset.read
+    path, real = tmp_path / f"data.{suffix}", dataset.Dataset.read
     WRITERS[suffix](line(1), path)
 
     def read_and_replace(*arguments):
@@ -197,7 +197,7 @@ def test_a_file_replaced_while_it_is_read_is_refused(tmp_path, monkeypatch, suff
         WRITERS[suffix](line(2), path)
         return source
 
-    monkeypatch.setattr(dataset.TableDataset, "read", read_and_replace)
+    monkeypatch.setattr(dataset.Dataset, "read", read_and_replace)
     with pytest.raises(InputError, match="changed while it was being read"):
         anova_report.analyze(path, "y ~ x")
 

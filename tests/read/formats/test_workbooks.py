@@ -68,7 +68,7 @@ def wide(text):
     return struct.pack("<I", len(text)) + text.encode("utf-16-le")
 
 
-def test_a_binary_workbook_with_a_chart_sheet(tmp_path):
+def test_a_binary_workbook_with_a_chart_sheet_and_a_merged_cell(tmp_path):
     sheets = {"chart": "chartsheets/sheet1.bin", "data": "worksheets/sheet1.bin"}
     listed = b"".join(record(156, bytes(8) + wide(name) + wide(name)) for name in sheets)
     links = "".join(f'<Relationship Id="{name}" Target="{sheets[name]}"/>' for name in sheets)
@@ -77,10 +77,43 @@ def test_a_binary_workbook_with_a_chart_sheet(tmp_path):
     ]
     rows = b"".join(record(0, struct.pack("<I13x", row)) + cell for row, cell in enumerate(cells))
     size = record(148, struct.pack("<4I", 0, len(Y), 0, 0))
+    merged = record(177, struct.pack("<I", 1)) + record(176, struct.pack("<4I", 1, 2, 0, 0))
+    merged += record(178)
     with zipfile.ZipFile(tmp_path / "book.xlsb", "w") as archive:
         archive.writestr("xl/workbook.bin", listed + record(144) + record(132))
         archive.writestr("xl/_rels/workbook.bin.rels", f"<Relationships>{links}</Relationships>")
         archive.writestr("xl/chartsheets/sheet1.bin", record(129) + record(130))
-        archive.writestr("xl/worksheets/sheet1.bin", size + record(145) + rows + record(146))
-    assert read(tmp_path / "book.xlsb") == {"y": Y}
+        sheet = size + record(145) + rows + record(146) + merged + record(130)
+        archive.writestr("xl/worksheets/sheet1.bin", sheet)
+    assert read(tmp_path / "book.xlsb") == {"y": [Y[0], Y[0], *Y[2:]]}
     assert "has no cells" in refusal(tmp_path / "book.xlsb", sheet="chart")
+
+
+def test_a_cell_merged_downwards_in_an_opendocument_sheet(tmp_path):
+    def cell(value, more=""):
+        kind = "string" if isinstance(value, str) else "float"
+        attributes = f'office:value-type="{kind}" {more}'
+        attributes += f' office:value="{value}"' * (kind == "float")
+        return f"<table:table-cell {attributes}><text:p>{value}</text:p></table:table-cell>"
+
+    margin, tall = '<table:table-cell table:number-columns-repeated="2"/>', "table:number-rows-"
+    rows = [cell("g") + cell("y")]
+    for name, first in (("ash", 1), ("elm", 3)):
+        rows += [cell(name, f'{tall}spanned="2"') + cell(first)]
+        rows += ["<table:covered-table-cell/>" + cell(first + 1)]
+    body = f'<table:table-row {tall}repeated="3"><table:table-cell/></table:table-row>'
+    body += "".join(f"<table:table-row>{margin}{row}</table:table-row>" for row in rows)
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text")
+    )
+    with zipfile.ZipFile(tmp_path / "book.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+            f'<table:table table:name="data">{body}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        )
+    assert read(tmp_path / "book.ods") == {"g": ["ash", "ash", "elm", "elm"], "y": [1, 2, 3, 4]}
