@@ -1,8 +1,11 @@
 """The Python entry points: from data and a formula to an analysis or an audit."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
+from importlib import import_module
 
 from anova_report.analyse.analysis import Analysis
 from anova_report.analyse.audit.result import Audit, examine, refuse_unused
@@ -192,8 +195,16 @@ def plan(
         find_blocks(parsed, options.block)
         _check_groupings(parsed, options, auditing)
         rivals = parse_rivals(parsed, options, reserved)
-        source = tied(dataset.read(_request(united(parsed, rivals.values()), options, by)))
+        with _loading_statsmodels():
+            source = tied(dataset.read(_request(united(parsed, rivals.values()), options, by)))
     return Plan(source, parsed, options, auditing, download, rivals=rivals, outcomes=outcomes)
+
+
+@contextmanager
+def _loading_statsmodels() -> Iterator[None]:
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(import_module, "statsmodels.stats.diagnostic")
+        yield
 
 
 def _check_combination(formula: object, options: Options, auditing: bool) -> None:

@@ -4,10 +4,10 @@ They are read apart from the rest and matched to it by line. Nothing in them is 
 """
 
 from bisect import bisect_right
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,11 +18,14 @@ from numpy.typing import NDArray
 from anova_report.errors import InputError
 from anova_report.read.arrays import Array, Floats, Lines, among, is_text, plain
 from anova_report.read.cells.numbers import MISSING_WORDS, NEVER_LEVELS
-from anova_report.read.keeping.storage import Store
-from anova_report.read.source import Batch, Partition
+from anova_report.read.keeping.storage import KeptChunks, Store
 from anova_report.read.table import Chunk, Chunks, RawTable
 
 MOST_COLUMNS = 200
+# Text is slow to parse, so its other columns are kept from the one reading, unless they would
+# take more than this many bytes of the temporary folder for each row.
+_MOST_KEPT = 256
+_MEMORY_SHARE = 0.1
 UNREADABLE = (InputError, pa.ArrowException, ValueError, TypeError, OverflowError)
 # Whole numbers with more digits than a float holds are told apart as text.
 _NUMBER = r"^[-+]?(\d{1,15}(\.\d*)?|\.\d+)([eE][-+]?\d{1,2})?$"
@@ -37,10 +40,11 @@ class Bystanders:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Another process cannot reach the table, so it is sent the cells.
-        positions, chunks = self.readable(), []
+        positions, kept, store = self.readable(), KeptChunks(), Store()
         with suppress(*UNREADABLE):
-            chunks = list(self.chunks(sorted(positions.values()))) if positions else []
-        return Bystanders, (positions, partial(_held_chunks, chunks))
+            for chunk in self.chunks(sorted(positions.values())) if positions else ():
+                kept.add(chunk, store)
+        return Bystanders, (positions, kept)
 
     def readable(self) -> dict[str, int]:
         return {name: self.positions[name] for name in self.at(np.zeros(1, np.int64))}
@@ -61,31 +65,29 @@ class Bystanders:
 
     def keys(self, names: Sequence[str]) -> "LineKeys":
         """A key for every row. A row with a gap in these columns is like no other."""
-        store, firsts, partitions = Store(), [], list[Partition]()
+        store, firsts, pieces = Store(_MEMORY_SHARE), [], []
         for chunk in self.chunks(sorted(self.positions[name] for name in names)):
             if len(chunk.lines):
-                keys = _row_keys(chunk).view(np.float64)
-                partitions += store.partitions([store.add(Batch(chunk.lines, {"key": keys}, {}))])
+                pieces.append(store.keep((chunk.lines, _row_keys(chunk)), 2 * chunk.lines.nbytes))
                 firsts.append(int(chunk.lines[0]))
-        return LineKeys(tuple(firsts), tuple(partitions))
+        return LineKeys(firsts, pieces)
 
 
 @dataclass(frozen=True)
 class LineKeys:
-    """Each partition is one batch of keys, which starts at its line in `firsts`."""
+    """Each piece has some lines and their keys, and starts at its line in `firsts`."""
 
-    firsts: tuple[int, ...]
-    partitions: tuple[Partition, ...]
+    firsts: Sequence[int]
+    pieces: Sequence[Callable[[], tuple[Lines, NDArray[np.uint64]]]]
 
     def at(self, lines: Lines) -> NDArray[np.uint64]:
-        keys = lines.astype(np.uint64)
         first, last = (bisect_right(self.firsts, int(lines[end])) for end in (0, -1))
-        for partition in self.partitions[max(0, first - 1) : last]:
-            (batch,) = partition.batches()
-            own = slice(*np.searchsorted(lines, [batch.lines[0], batch.lines[-1] + 1]))
-            places = np.searchsorted(batch.lines, lines[own])
-            keys[own] = batch.numbers["key"].view(np.uint64)[places]
-        return keys
+        pieces = [piece() for piece in self.pieces[max(0, first - 1) : last]]
+        known, keys = map(np.concatenate, zip(*pieces, strict=True))
+        start = np.searchsorted(known, lines[0])
+        unbroken = slice(start, start + len(lines))
+        is_unbroken = np.array_equal(known[unbroken], lines)
+        return np.asarray(keys[unbroken if is_unbroken else np.searchsorted(known, lines)])
 
 
 class Cursor:
@@ -117,44 +119,53 @@ class Shares:
         wanted = sorted(self._positions.values())
         self._cursor = Cursor(whole.chunks(wanted) if whole and wanted else iter(()))
         self._store = Store()
-        self._numbers: dict[str | None, list[int]] = {}
+        self._kept = defaultdict[str | None, KeptChunks](KeptChunks)
 
     def add(self, lines: Lines, groups: Mapping[str | None, NDArray[np.intp]]) -> None:
         with suppress(*UNREADABLE):
             if cells := self._cursor.take(lines):
                 table = pa.record_batch(list(cells.values()), list(map(str, cells)))
                 for group, rows in groups.items():
-                    own = Chunk(
-                        lines[rows], dict(zip(cells, table.take(rows).columns, strict=True))
-                    )
-                    self._numbers.setdefault(group, []).append(_keep(self._store, own))
+                    own = dict(zip(cells, table.take(rows).columns, strict=True))
+                    self._kept[group].add(Chunk(lines[rows], own), self._store)
 
     def of(self, group: str | None) -> Bystanders:
-        kept = self._store.partitions(self._numbers.get(group, []))
-        return Bystanders(self._positions, partial(_kept_chunks, kept))
+        return Bystanders(self._positions, self._kept[group])
 
 
 def watched(table: RawTable, used: Collection[int]) -> tuple[RawTable, Bystanders]:
     """The table to read the columns in use from, and all its other columns."""
-    others = [(each.name, at) for at, each in enumerate(table.variables) if at not in used]
-    named = [entry for entry in others if entry[0]]
+    named = [(v.name, at) for at, v in enumerate(table.variables) if v.name and at not in used]
     if len(named) > MOST_COLUMNS:
         named = named[: MOST_COLUMNS // 2] + named[-MOST_COLUMNS // 2 :]
     positions = dict(named)
-    if table.format != "SQL query":
-        return table, Bystanders(
-            positions, lambda wanted: (_only(wanted, c) for c in table.chunks(wanted))
-        )
-    # A query run again may give other rows, so these columns are kept from its one run.
-    store, kept = Store(), list[Partition]()
+    others = _Others(table, positions.values())
+    return replace(table, chunks=others.keeping), Bystanders(positions, others.chunks)
 
-    def keeping(wanted: Sequence[int]) -> Iterator[Chunk]:
-        for chunk in table.chunks(sorted({*wanted, *positions.values()})):
-            own = _only(positions.values(), chunk)
-            kept.extend(store.partitions([_keep(store, own)]))
+
+class _Others:
+    """A query run again may give other rows, so its columns are always kept from its one run."""
+
+    def __init__(self, table: RawTable, positions: Collection[int]) -> None:
+        self._table, self._positions = table, positions
+        self._is_query = table.format == "SQL query"
+        is_narrow_text = table.dialect and 0 < 8 * len(positions) <= _MOST_KEPT
+        self._kept = KeptChunks() if self._is_query or is_narrow_text else None
+
+    def keeping(self, wanted: Sequence[int]) -> Iterator[Chunk]:
+        store, also = Store(_MEMORY_SHARE), self._positions if self._kept else ()
+        for chunk in self._table.chunks(sorted({*wanted, *also})):
+            if self._kept:
+                own = _only(self._positions, chunk)
+                size = sum(cells.nbytes for cells in own.cells.values())
+                if self._is_query or size <= _MOST_KEPT * len(own.lines):
+                    self._kept.add(own, store)
+                else:
+                    self._kept = None
             yield chunk
 
-    return replace(table, chunks=keeping), Bystanders(positions, partial(_kept_chunks, kept))
+    def chunks(self, wanted: Sequence[int]) -> Iterator[Chunk]:
+        return (_only(wanted, chunk) for chunk in (self._kept or self._table.chunks)(wanted))
 
 
 def _only(positions: Collection[int], chunk: Chunk) -> Chunk:
@@ -223,18 +234,3 @@ def _joined(pieces: Sequence[Array]) -> Array:
     if len({piece.type for piece in pieces}) > 1:
         pieces = [piece.cast(pa.large_string()) for piece in pieces]
     return pa.concat_arrays(pieces)
-
-
-def _keep(store: Store, chunk: Chunk) -> int:
-    """A store holds batches, so the raw cells travel in the place of a batch's numbers."""
-    return store.add(Batch(chunk.lines, {str(at): cells for at, cells in chunk.cells.items()}, {}))
-
-
-def _held_chunks(held: Sequence[Chunk], positions: Sequence[int]) -> Iterator[Chunk]:
-    return (_only(positions, chunk) for chunk in held)
-
-
-def _kept_chunks(kept: Sequence[Partition], positions: Sequence[int]) -> Iterator[Chunk]:
-    for partition in kept:
-        for batch in partition.batches():
-            yield Chunk(batch.lines, {at: batch.numbers[str(at)] for at in positions})

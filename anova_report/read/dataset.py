@@ -16,7 +16,8 @@ from anova_report.read.cells.numbers import number_in
 from anova_report.read.cells.rules import ColumnRules, rename
 from anova_report.read.cells.values import BELOW_LIMIT
 from anova_report.read.keeping.digests import digest_of_rows
-from anova_report.read.keeping.storage import Store, remembered
+from anova_report.read.keeping.storage import Store, in_runs, remembered
+from anova_report.read.meanwhile import meanwhile
 from anova_report.read.names import candidates, position_of, usable_names
 from anova_report.read.notes import NoteKind, ReadingNote
 from anova_report.read.source import Batch, Codes, Partition, Request, Source
@@ -140,6 +141,7 @@ class Dataset:
         table, options = self._table_with(request), self._options
         plan = _plan(table, request, options)
         table, bystanders = watched(table, {reader.rules.position for _, reader in plan.readers})
+        digest = table.digest and meanwhile(table.digest)
         drafts, kept, excluded = _surveyed(plan, table) if table.pieces else _stored(plan, table)
         if not kept:
             raise _no_rows(table.name, excluded, options)
@@ -155,7 +157,7 @@ class Dataset:
             "stacked row" if options.stack else table.place,
             {name: reader.column() for name, reader in plan.readers},
             partitions,
-            table.digest or partial(digest_of_rows, partitions),
+            digest or partial(digest_of_rows, partitions),
             table.dialect,
             tuple(dict.fromkeys([*table.notes(), *hidden, *notes])),
             bystanders,
@@ -213,11 +215,11 @@ def _plan(table: RawTable, request: Request, options: Options) -> _Plan:
 
 def _stored(plan: _Plan, table: RawTable) -> tuple[Sequence[Partition], int, int]:
     """The partitions, and the numbers of rows kept and excluded."""
-    store, numbers, kept, excluded = Store(), [], 0, 0
+    store, stored, kept, excluded = Store(), [], 0, 0
     for batch in plan.batches(table.chunks):
-        numbers.append(store.add(batch))
+        stored.append(store.add(batch))
         kept, excluded = kept + len(batch.lines), excluded + batch.excluded
-    return store.partitions(numbers), kept, excluded
+    return in_runs(stored), kept, excluded
 
 
 def _surveyed(plan: _Plan, table: RawTable) -> tuple[Sequence[Partition], int, int]:

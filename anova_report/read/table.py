@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from hashlib import file_digest
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
@@ -104,8 +104,12 @@ class RawTable:
 
 
 def digest_of_file(path: Path) -> str:
+    digest = sha256()
     with path.open("rb") as file:
-        return file_digest(file, "sha256").hexdigest()
+        # The blocks of `file_digest` are so small that it would mostly wait for other threads.
+        while block := file.read(2**23):
+            digest.update(block)
+    return digest.hexdigest()
 
 
 def unreadable(name: str, format: str, error: Exception) -> InputError:

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from anova_report.api import analyze, plan
 from anova_report.design import layout
 from anova_report.options import Options
-from anova_report.read.keeping.storage import HeldPartition
+from anova_report.read.keeping.storage import Store, in_runs
 from anova_report.read.source import Batch, Codes
 from tests.reference.study import close, column, lamotte, residual_sum, study
 
@@ -91,7 +91,7 @@ def in_pieces(frame, formula, size, **options):
         for batch in partition.batches()
         for start in range(0, len(batch.lines), size)
     ]
-    partitions = [HeldPartition(tuple(pieces[i : i + 3])) for i in range(0, len(pieces), 3)]
+    partitions = [in_runs(map(Store().add, pieces[i : i + 3]))[0] for i in range(0, len(pieces), 3)]
     return planned.analyze(replace(planned.source, partitions=tuple(partitions))).results
 
 

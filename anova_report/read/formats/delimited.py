@@ -9,11 +9,10 @@ import io
 import re
 from bisect import bisect_right
 from collections.abc import Generator, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, filterfalse, islice, repeat
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +25,7 @@ from anova_report.errors import InputError
 from anova_report.options import Options
 from anova_report.read.arrays import may_hold, to_mask
 from anova_report.read.formats.text_files import Copy, TextFile, open_text, separator_of
+from anova_report.read.meanwhile import one_ahead
 from anova_report.read.source import Dialect
 from anova_report.read.table import Chunk, Habits, RawTable, digest_of_file, unreadable
 from anova_report.read.tidying.footnotes import is_note, without_footnotes
@@ -39,7 +39,10 @@ from anova_report.read.tidying.layout import (
 from anova_report.read.tidying.rows import Row, is_blank
 from anova_report.read.tidying.summaries import WithoutSummaries
 
-BLOCK_BYTES = 2**21  # Arrow reads dozens of blocks ahead, so this bounds the memory.
+BLOCK_BYTES = 2**20  # Arrow reads dozens of blocks ahead, so this bounds the memory.
+# Threads wait for each other after every call to a library, so the calls must be few and long.
+# But each column's kind is decided on the first chunk, which is slow work.
+_FIRST_BLOCKS, _LATER_BLOCKS = 2, 8
 _END = "\x00end"  # A last line that only a quote left open can swallow.
 _LONGEST_FIELD = 2**24
 
@@ -58,8 +61,12 @@ def open_delimited(path: Path | Copy, name: str, options: Options) -> RawTable:
     usual = Habits(usual_mark="." if separator in ", " else None, bare_na=bare_na)
     habits = find_habits(head, layout, usual)
     digest = partial(digest_of_file, file.path) if file.copy is None else None
-    chunks = WithoutSummaries(partial(parser.chunks, layout), len(layout.names), options)
-    notes = partial(layout.notes, chunks.skipped, parser.footnotes)
+    tidied = WithoutSummaries(partial(parser.chunks, layout), len(layout.names), options)
+
+    def chunks(positions: Sequence[int]) -> Iterator[Chunk]:
+        return one_ahead(tidied(positions))
+
+    notes = partial(layout.notes, tidied.skipped, parser.footnotes)
     format, variables = f"delimited text, {file.encoding}", layout.variables()
     dialect = Dialect(separator, habits.mark or ".", layout.header.line, file.encoding)
     return RawTable(name, format, "line", variables, chunks, digest, habits, (), dialect, notes)
@@ -154,7 +161,7 @@ class _TextParser:
         done, records = layout.last_heading, layout.last_heading
         skipped: list[int] = []
         try:
-            for batch in _one_ahead(self._arrow_reader(layout, skipped)):
+            for batch in _joined(self._arrow_reader(layout, skipped)):
                 if batch.num_rows == 0:
                     continue
                 breaks = self._line_breaks(batch)
@@ -199,13 +206,15 @@ class _TextParser:
                 null_values=["", "NA"] if self.bare_na else [""],
                 quoted_strings_can_be_null=not self.bare_na,
                 strings_can_be_null=True,
+                check_utf8=False,  # Cell by cell, that is a quarter of its work.
             ),
         )
 
     def _line_breaks(self, batch: Any) -> Any:
         """The line breaks inside each row, or None if a quote seems to have swallowed rows."""
         breaks = np.zeros(batch.num_rows, dtype=np.int64)
-        for column in batch.columns:
+        for column in filterfalse(_is_printable_ascii, batch.columns):
+            column.validate(full=True)
             if may_hold(column, b"\n") or may_hold(column, b"\r"):
                 own = pc.count_substring_regex(column, r"\r\n|\r|\n").fill_null(0).to_numpy()
                 broken = column.filter(pa.array(own > 0)).to_pylist()
@@ -215,14 +224,16 @@ class _TextParser:
         return breaks
 
 
-def _one_ahead(batches: Iterable[Any]) -> Iterator[Any]:
-    """Parses the next block on another core while the caller converts this one."""
-    remaining = iter(batches)
-    with ThreadPoolExecutor(1) as pool:
-        coming = pool.submit(next, remaining, None)
-        while (batch := coming.result()) is not None:
-            coming = pool.submit(next, remaining, None)
-            yield batch
+def _is_printable_ascii(text: Any) -> bool:
+    """As signed bytes, all that is not ASCII is negative."""
+    return bool(np.frombuffer(text.buffers()[2], np.int8).min(initial=ord(" ")) >= ord(" "))
+
+
+def _joined(blocks: Iterator[Any]) -> Iterator[Any]:
+    for count in chain([_FIRST_BLOCKS], repeat(_LATER_BLOCKS)):
+        if not (several := list(islice(blocks, count))):
+            return
+        yield pa.concat_batches(several)
 
 
 def _without_blank_rows(batch: Any, lines: Any, positions: Sequence[int]) -> Chunk:

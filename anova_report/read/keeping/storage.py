@@ -1,67 +1,58 @@
-"""Keep parsed batches for further passes: in memory at first, then in a temporary file."""
+"""Keep what has been parsed for further passes: in memory at first, then in a temporary file."""
 
 import pickle
 import tempfile
 import threading
 import weakref
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 from anova_report.errors import AnovaReportError
+from anova_report.read.arrays import Array, Lines
 from anova_report.read.source import Batch
 from anova_report.read.table import BATCH_ROWS, Chunk, RawTable
+
+Item = TypeVar("Item")
 
 MEMORY_BYTES = 96 * 2**20
 
 
 class Store:
-    """Batches by number. The file has no name, so not even a killed run leaves it behind."""
+    """It may take this `share` of the memory for rows.
 
-    def __init__(self) -> None:
-        self._entries: list[Batch | int] = []
-        self._rows: list[int] = []
-        self._bytes_held = 0
+    The file has no name, so not even a killed run leaves it behind.
+    """
+
+    def __init__(self, share: float = 1.0) -> None:
+        self._room = share * MEMORY_BYTES
         self._file: IO[bytes] | None = None
         self._lock = threading.Lock()
 
-    def add(self, batch: Batch) -> int:
-        self._bytes_held += 8 * len(batch.lines) * (1 + len(batch.numbers) + len(batch.factors))
-        self._bytes_held += 64 * sum(len(factor.levels) for factor in batch.factors.values())
-        self._entries.append(batch if self._bytes_held <= MEMORY_BYTES else self._write(batch))
-        self._rows.append(len(batch.lines))
-        return len(self._entries) - 1
+    def keep(self, item: Item, size: int) -> Callable[[], Item]:
+        """A function that gives the item back, and takes it along to any other process."""
+        self._room -= size
+        return _Held(item) if self._room >= 0 else _Written(self, self._write(item))
 
-    def get(self, number: int) -> Batch:
-        entry = self._entries[number]
-        if isinstance(entry, Batch):
-            return entry
+    def add(self, batch: Batch) -> "StoredPartition":
+        size = 8 * len(batch.lines) * (1 + len(batch.numbers) + len(batch.factors))
+        size += 64 * sum(len(factor.levels) for factor in batch.factors.values())
+        return StoredPartition((self.keep(batch, size),), len(batch.lines))
+
+    def read(self, start: int) -> Any:
         assert self._file is not None
         with self._lock:
-            self._file.seek(entry)
-            batch: Batch = pickle.load(self._file)
-        return batch
+            self._file.seek(start)
+            return pickle.load(self._file)
 
-    def partitions(self, numbers: Sequence[int]) -> tuple["StoredPartition", ...]:
-        """These batches, in runs of about the rows of one full batch."""
-        runs: list[list[int]] = [[]]
-        rows = 0
-        for number in numbers:
-            if rows >= BATCH_ROWS:
-                runs.append([])
-                rows = 0
-            runs[-1].append(number)
-            rows += self._rows[number]
-        return tuple(StoredPartition(self, tuple(run)) for run in runs)
-
-    def _write(self, batch: Batch) -> int:
+    def _write(self, item: object) -> int:
         try:
             if self._file is None:
                 self._file = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the store)
                 weakref.finalize(self, self._file.close)
             start = self._file.seek(0, 2)
-            pickle.dump(batch, self._file, protocol=5)
+            pickle.dump(item, self._file, protocol=5)
             self._file.flush()
         except OSError as error:
             raise AnovaReportError(
@@ -72,41 +63,80 @@ class Store:
 
 
 @dataclass(frozen=True)
-class HeldPartition:
-    held: tuple[Batch, ...]
+class _Held:
+    item: Any
 
-    def batches(self) -> Iterator[Batch]:
-        return iter(self.held)
+    def __call__(self) -> Any:
+        return self.item
+
+
+@dataclass(frozen=True)
+class _Written:
+    store: Store
+    start: int
+
+    def __call__(self) -> Any:
+        return self.store.read(self.start)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Held, (self(),)
 
 
 @dataclass(frozen=True)
 class StoredPartition:
-    store: Store
-    numbers: tuple[int, ...]
+    kept: tuple[Callable[[], Batch], ...]
+    rows: int
 
     def batches(self) -> Iterator[Batch]:
-        return map(self.store.get, self.numbers)
+        return (batch() for batch in self.kept)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        # Another process cannot reach the store, so it is sent these rows and no others.
-        return HeldPartition, (tuple(self.batches()),)
+
+def in_runs(partitions: Iterable[StoredPartition]) -> tuple[StoredPartition, ...]:
+    """Neighbours are joined until they have the rows of one full batch."""
+    runs = [StoredPartition((), 0)]
+    for each in partitions:
+        if runs[-1].rows < BATCH_ROWS:
+            runs[-1] = StoredPartition(runs[-1].kept + each.kept, runs[-1].rows + each.rows)
+        else:
+            runs.append(each)
+    return tuple(runs)
+
+
+@dataclass(frozen=True)
+class _KeptChunk:
+    lines: Callable[[], Lines]
+    cells: Mapping[int, Callable[[], Array]]
+    doubtful: Mapping[int, str]
+
+
+@dataclass(frozen=True)
+class KeptChunks:
+    """Raw cells, of which any columns can be read again without the rest."""
+
+    _chunks: list[_KeptChunk] = field(default_factory=list)
+
+    def add(self, chunk: Chunk, store: Store) -> None:
+        lines = store.keep(chunk.lines, chunk.lines.nbytes)
+        cells = {at: store.keep(array, array.nbytes) for at, array in chunk.cells.items()}
+        self._chunks.append(_KeptChunk(lines, cells, chunk.doubtful))
+
+    def __call__(self, positions: Sequence[int]) -> Iterator[Chunk]:
+        for kept in self._chunks:
+            yield Chunk(kept.lines(), {at: kept.cells[at]() for at in positions}, kept.doubtful)
 
 
 def remembered(table: RawTable) -> RawTable:
     """The same table, whose file is read only the first time that some columns are asked for."""
     store = Store()
 
-    def keep(chunk: Chunk) -> int:
-        # A store holds batches, so the raw cells travel in the place of a batch's numbers.
-        return store.add(Batch(chunk.lines, {str(at): chunk.cells[at] for at in chunk.cells}, {}))
-
     @cache
-    def read(positions: tuple[int, ...]) -> list[tuple[int, dict[int, str]]]:
-        return [(keep(chunk), dict(chunk.doubtful)) for chunk in table.chunks(positions)]
+    def read(positions: tuple[int, ...]) -> KeptChunks:
+        kept = KeptChunks()
+        for chunk in table.chunks(positions):
+            kept.add(chunk, store)
+        return kept
 
     def chunks(positions: Sequence[int]) -> Iterator[Chunk]:
-        for number, doubtful in read(tuple(positions)):
-            batch = store.get(number)
-            yield Chunk(batch.lines, {int(at): batch.numbers[at] for at in batch.numbers}, doubtful)
+        return read(tuple(positions))(positions)
 
     return replace(table, chunks=chunks, digest=table.digest and cache(table.digest), pieces=())

@@ -12,7 +12,7 @@ from anova_report.read.arrays import level_text
 from anova_report.read.bystanders import Shares
 from anova_report.read.cells.numbers import number_in
 from anova_report.read.keeping.digests import known
-from anova_report.read.keeping.storage import Store
+from anova_report.read.keeping.storage import Store, StoredPartition, in_runs
 from anova_report.read.source import Batch, Codes, LevelNames, Source
 
 MISSING_GROUP = "(missing)"
@@ -24,7 +24,7 @@ def split(source: Source, column: str) -> dict[str, Source]:
     Rows that `where` took out belong to no group, so no group counts them.
     """
     store, is_date = Store(), source.columns[column].kind == "date"
-    stored: dict[str | None, list[int]] = defaultdict(list)
+    stored: dict[str | None, list[StoredPartition]] = defaultdict(list)
     shares = Shares(source.bystanders)
     for partition in source.partitions:
         for batch in partition.batches():
@@ -48,11 +48,11 @@ def split(source: Source, column: str) -> dict[str, Source]:
     return {
         name: replace(
             source,
-            partitions=store.partitions(numbers),
+            partitions=in_runs(partitions),
             digest=digest,
             bystanders=shares.of(name if name in stored else None),
         )
-        for name, numbers in groups.items()
+        for name, partitions in groups.items()
     }
 
 
