@@ -249,3 +249,12 @@ def _comma_separated(texts: tuple[str, ...]) -> str:
     spaced = any(text.startswith(" ") for text in texts)
     csv.writer(line, quoting=csv.QUOTE_ALL if spaced else csv.QUOTE_MINIMAL).writerow(texts)
     return line.getvalue().removesuffix("\r\n")
+
+
+def refuse_unused_by_audit(options: Options) -> None:
+    """An option that would change nothing is a misunderstanding, and must not pass unseen."""
+    for name in options.settings():
+        if name in NOT_FOR_AUDITS:
+            raise InputError(f"An audit has no use for {flag(name)}. Leave it out.")
+        if name in ("factor", "reference", "levels") and options.predicted:
+            raise InputError(f"An audit of given predictions has no use for {flag(name)}.")

@@ -29,7 +29,7 @@ from anova_report.analyse.last_pass import LastPass, Reader
 from anova_report.analyse.mixed.variances import variance_parts
 from anova_report.analyse.results import Origin, Results
 from anova_report.analyse.sums import geometry, tables
-from anova_report.analyse.sums.blocks import block_steps, cumulative, find_blocks
+from anova_report.analyse.sums.blocks import block_steps, cumulative
 from anova_report.analyse.sums.bootstrap import Bootstrap, bootstrap
 from anova_report.analyse.sums.collinearity import collinearity
 from anova_report.analyse.sums.commonality import Commonality, commonality, dominance
@@ -41,7 +41,7 @@ from anova_report.analyse.sums.tables import type_agreement
 from anova_report.analyse.uncertainty.account import account, with_other_readings
 from anova_report.design.expressions import Floats
 from anova_report.design.formula import Formula
-from anova_report.design.rivals import name_and_terms
+from anova_report.design.rivals import find_blocks, name_and_terms
 from anova_report.errors import InputError
 from anova_report.fit.driver import Driver
 from anova_report.fit.models import Models, Terms

@@ -1,7 +1,7 @@
-"""The formulas of --model, and the one formula that has all their terms."""
+"""The models that --model and --block name, and the one formula that has all their terms."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from anova_report.design.formula import Formula, Term, parse, resolve
@@ -50,3 +50,24 @@ def without_columns(options: Options, columns: Collection[str], names: Collectio
         levels={c: v for c, v in options.levels.items() if resolve(c, names) not in columns},
         reference={c: v for c, v in options.reference.items() if resolve(c, names) not in columns},
     )
+
+
+def find_blocks(formula: Formula, texts: Sequence[str]) -> list[frozenset[int]]:
+    """Terms that no block names form a last one."""
+    blocks: list[frozenset[int]] = []
+    entered = frozenset[int]()
+    for text in texts:
+        block = formula.find(name_and_terms(text)[1], "--block") - entered
+        if not block:
+            raise InputError(f'--block "{text}" adds no term to the blocks before it.')
+        entered |= block
+        for term in (formula.terms[i] for i in sorted(block)):
+            for i, other in enumerate(formula.terms):
+                if other.is_inside(term) and i not in entered:
+                    raise InputError(
+                        f'--block enters "{term.name}" before "{other.name}", which it contains. '
+                        f'Put "{other.name}" in the same block or an earlier one.'
+                    )
+        blocks.append(block)
+    rest = frozenset(range(len(formula.terms))) - entered
+    return [*blocks, rest] if blocks and rest else blocks

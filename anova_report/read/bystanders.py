@@ -14,6 +14,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
+from pandas.util import hash_array
 
 from anova_report.errors import InputError
 from anova_report.read.arrays import Array, Floats, Lines, among, is_text, plain
@@ -196,8 +197,6 @@ def distinct(cells: Array) -> tuple[NDArray[np.int64], Floats, Array]:
 
 def cell_keys(numbers: Floats, text: Array) -> NDArray[np.uint64]:
     """One key for one value, whether a chunk holds it as a number or as text."""
-    from pandas.util import hash_array
-
     keys: NDArray[np.uint64] = hash_array(numbers + 0.0)
     if text is not None:
         words = np.isnan(numbers)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+from pandas.util import hash_array
 
 from anova_report.errors import InputError
 from anova_report.read.notes import NoteKind, ReadingNote
@@ -41,8 +42,6 @@ class LevelNames(tuple[str, ...]):
     @cached_property
     def keys(self) -> NDArray[np.uint64]:
         """A hash of each, which stands for it across batches with no table of all the levels."""
-        from pandas.util import hash_array
-
         return np.asarray(hash_array(np.fromiter(self, object, len(self)), categorize=False))
 
     def places(self, known: NDArray[np.uint64]) -> NDArray[np.intp]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from anova_report.analyse.estimates.across_groups import GroupEffects, across_groups
 from anova_report.analyse.estimates.effects import Effects
 from anova_report.analyse.results import Results
+from anova_report.api import analysis_of
 from anova_report.errors import InputError
 from anova_report.explain.document import Document
 from anova_report.explain.other_documents.groups import Entry, index
@@ -138,7 +139,7 @@ def _entry(job: Job, made: Made) -> Entry:
 def _refit(orders: Sequence[Order], group: str) -> Effects:
     plan = next(order.plan for order in orders if order.group == group)
     alone = replace(plan, options=replace(plan.options, compare=None, history=None))
-    return alone.analyze(plan.source).effects
+    return analysis_of(alone, plan.options.private).effects
 
 
 def _index(

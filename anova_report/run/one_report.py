@@ -9,9 +9,10 @@ from anova_report.analyse.analysis import Analysis
 from anova_report.analyse.estimates.across_groups import Candidates, candidates
 from anova_report.analyse.records import without_rows
 from anova_report.analyse.results import Results
-from anova_report.api import Plan
+from anova_report.api import run
 from anova_report.explain.document import Document, Paragraph
 from anova_report.explain.other_documents.groups import Standing, naming_group, standing
+from anova_report.planning import Plan
 from anova_report.render import formats
 from anova_report.render.saving import Files
 from anova_report.report import Report
@@ -55,7 +56,7 @@ class Made:
 
 
 def make(order: Order, render: Render = formats.render) -> Made:
-    subject = order.plan.run(order.plan.source)
+    subject = run(order.plan)
     results = subject.results
     failed = (*order.failed, *order.checks.of_results(results))
     report = Report(subject, alerts=failed)

@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Callable, Iterable
 from functools import partial
+from importlib import import_module
 from itertools import chain
 from typing import TYPE_CHECKING
 
@@ -92,10 +93,12 @@ def _write(
     check_destinations(job, job.written())
     check_compare_folder(job)
     with renderer_for(job.paths(), job.filled_options(), bool(job.pages)) as renderer:
+        import_module("anova_report.planning")  # While the other process checks the outputs.
+        renderer.require()
+        order = _read(job, shelf)
         from anova_report.run.one_report import make
 
-        renderer.require()
-        made = make(_read(job, shelf), renderer.render)
+        made = make(order, renderer.render)
     write_undisturbed(made.files)
     console.tell(made.outcome, job.file)
     saved(made)
@@ -143,13 +146,17 @@ def _check_outputs(job: Job) -> None:
 
 
 def _read(job: Job, shelf: "Shelf | None") -> "Order":
-    from anova_report import api
+    from anova_report import planning
     from anova_report.read.opening import open_data
-    from anova_report.run.one_report import Order
 
     data, opener = (shelf.local(job.source), shelf.open) if shelf else (job.source, open_data)
     options = job.filled_options()
-    plan = api.plan(data, job.formula, options, auditing=job.auditing, by=job.by, opener=opener)
+    loading = ("anova_report.run.one_report", *planning.STATSMODELS)
+    plan = planning.plan(
+        data, job.formula, options, auditing=job.auditing, by=job.by, opener=opener, loading=loading
+    )
+    from anova_report.run.one_report import Order
+
     files = location.files_of(str(plan.download.path) if plan.download else data)
     failed = tuple(job.checks.of_files(files))
     paths, mailed, posted = tuple(job.paths()), bool(job.mail), bool(job.webhook)

@@ -10,9 +10,10 @@ import statsmodels.formula.api as smf
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from anova_report.api import analyze, plan
+from anova_report.api import analyze, run
 from anova_report.design import layout
 from anova_report.options import Options
+from anova_report.planning import plan
 from anova_report.read.keeping.storage import Store, in_runs
 from anova_report.read.source import Batch, Codes
 from tests.reference.study import close, column, lamotte, residual_sum, study
@@ -92,7 +93,7 @@ def in_pieces(frame, formula, size, **options):
         for start in range(0, len(batch.lines), size)
     ]
     partitions = [in_runs(map(Store().add, pieces[i : i + 3]))[0] for i in range(0, len(pieces), 3)]
-    return planned.analyze(replace(planned.source, partitions=tuple(partitions))).results
+    return run(replace(planned, source=replace(planned.source, partitions=partitions))).results
 
 
 def leaves(value, path=""):

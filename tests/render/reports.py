@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from anova_report import Report, analyze, api, audit
+from anova_report import Report, analyze, api, audit, planning
 from anova_report.run import jobfile
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -57,8 +57,8 @@ def example(name: str, **settings: str) -> Report:
     """The report of a job in examples/, on all its rows."""
     job = jobfile.load(EXAMPLES / name)
     options = job.filled_options("all", "all").updated({"compare": None, **settings})
-    plan = api.plan(job.source, job.formula, options, auditing=job.auditing)
-    return Report(plan.run(plan.source))
+    plan = planning.plan(job.source, job.formula, options, auditing=job.auditing)
+    return Report(api.run(plan))
 
 
 def tricky(folder: Path) -> Report:

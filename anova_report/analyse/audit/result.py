@@ -16,15 +16,12 @@ from anova_report.analyse.described.reading import reading_notes
 from anova_report.analyse.records import plain, without_rows
 from anova_report.analyse.results import FORMAT, Origin
 from anova_report.analyse.uncertainty.choice import Search
-from anova_report.errors import InputError
 from anova_report.fit.driver import Driver
 from anova_report.fit.models import Models
 from anova_report.fit.residuals import inspect
-from anova_report.options import NOT_FOR_AUDITS, Options, flag
+from anova_report.options import Options
 from anova_report.read.notes import ReadingNote
 from anova_report.read.source import Source
-
-_NEEDS_FORMULA = ("factor", "reference", "levels")
 
 
 @dataclass(frozen=True)
@@ -78,15 +75,6 @@ class Audit:
 
     def _repr_html_(self) -> str:
         return self._report_html(self)
-
-
-def refuse_unused(options: Options) -> None:
-    """An option that would change nothing is a misunderstanding, and must not pass unseen."""
-    for name in options.settings():
-        if name in NOT_FOR_AUDITS:
-            raise InputError(f"An audit has no use for {flag(name)}. Leave it out.")
-        if name in _NEEDS_FORMULA and options.predicted:
-            raise InputError(f"An audit of given predictions has no use for {flag(name)}.")
 
 
 def examine(models: Models, source: Source, options: Options, driver: Driver) -> AuditResults:

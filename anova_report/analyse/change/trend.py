@@ -135,19 +135,8 @@ def _share(run: Baseline, like: StoredShare) -> float | None:
     return next((s.share for s in run.shares if set(s.variables) == set(like.variables)), None)
 
 
-def require_order(period: str | None) -> None:
-    """Periods are put in order by their numbers, from the left."""
-    numbers = _DIGITS.findall(period or "")
-    if not numbers or (len(numbers[0]) < 4 and any(len(each) == 4 for each in numbers)):
-        raise InputError(
-            "--history needs a period that can be put in order, with any year first, "
-            "such as --period 2026-11."
-        )
-
-
 def read_past(now: Baseline, group: str | None, effects: Effects, options: Options) -> Past:
     """Of two files for one period, that with the later path counts."""
-    require_order(options.period)
     place, runs, groups, unused = _place(options.period), {}, set(), Counter[Unused]()
     pattern = buckets.place(str(options.history))
     for path in buckets.matching(pattern if buckets.bucket_of(pattern) else pattern.expanduser()):

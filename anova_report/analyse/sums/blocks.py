@@ -6,9 +6,6 @@ from dataclasses import dataclass
 from anova_report.analyse.inference import Inference
 from anova_report.analyse.records import Test
 from anova_report.analyse.sums.shares import over_orders
-from anova_report.design.formula import Formula
-from anova_report.design.rivals import name_and_terms
-from anova_report.errors import InputError
 from anova_report.fit.models import NO_TERMS, Terms
 
 
@@ -23,27 +20,6 @@ class BlockStep:
     own: Test
     full: Test
     shapley: float
-
-
-def find_blocks(formula: Formula, texts: Sequence[str]) -> list[Terms]:
-    """Terms that no block names form a last one."""
-    blocks: list[Terms] = []
-    entered = NO_TERMS
-    for text in texts:
-        block = formula.find(name_and_terms(text)[1], "--block") - entered
-        if not block:
-            raise InputError(f'--block "{text}" adds no term to the blocks before it.')
-        entered |= block
-        for term in (formula.terms[i] for i in sorted(block)):
-            for i, other in enumerate(formula.terms):
-                if other.is_inside(term) and i not in entered:
-                    raise InputError(
-                        f'--block enters "{term.name}" before "{other.name}", which it contains. '
-                        f'Put "{other.name}" in the same block or an earlier one.'
-                    )
-        blocks.append(block)
-    rest = frozenset(range(len(formula.terms))) - entered
-    return [*blocks, rest] if blocks and rest else blocks
 
 
 def cumulative(blocks: Sequence[Terms]) -> list[Terms]:

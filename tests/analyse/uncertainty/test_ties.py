@@ -4,6 +4,7 @@ import json
 import pickle
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +14,9 @@ from pytest import approx
 
 from anova_report import analyze
 from anova_report.analyse.uncertainty import remedy
-from anova_report.api import plan
+from anova_report.api import run
 from anova_report.options import Options
+from anova_report.planning import plan
 from anova_report.read.subsets.groups import split
 from tests.analyse.uncertainty.studies import drift, errors, finding, month, plain, table, trial
 
@@ -61,7 +63,7 @@ def test_units_are_matched_by_line_past_other_rows_and_unreadable_columns(expect
     assert p_of_arm(mixed, where='site == "here"') == approx(expected)
     whole = plan(mixed, "y ~ arm + x", Options(), auditing=False, by="site")
     here = pickle.loads(pickle.dumps(split(whole.source, "site")["here"]))
-    assert finding(whole.analyze(here).record, "arm").test.p_value == approx(expected)
+    assert finding(run(replace(whole, source=here)).record, "arm").test.p_value == approx(expected)
 
 
 def test_a_query_is_run_once_since_its_order_may_change(expected, tmp_path):

@@ -8,10 +8,10 @@ import pandas as pd
 
 from anova_report import analyze
 from anova_report.analyse.sums.shares import over_orders
-from anova_report.api import plan
 from anova_report.fit.driver import Driver
 from anova_report.fit.preparing import prepare
 from anova_report.options import Options
+from anova_report.planning import plan
 
 FORMULA = "y ~ ."
 

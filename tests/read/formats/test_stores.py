@@ -12,7 +12,7 @@ import pyreadstat
 import pytest
 
 import anova_report
-from anova_report import api
+from anova_report import api, planning
 from anova_report.errors import InputError
 from anova_report.read import dataset
 from anova_report.read.source import Request
@@ -206,21 +206,21 @@ def test_a_file_replaced_while_it_is_read_is_refused(tmp_path, monkeypatch, suff
 def test_parquet_is_watched_through_every_pass(tmp_path, name):
     path = tmp_path / "part.parquet"
     line(1).to_parquet(path)
-    plan = api.plan(tmp_path / name, "y ~ x", anova_report.Options(), auditing=False)
+    plan = planning.plan(tmp_path / name, "y ~ x", anova_report.Options(), auditing=False)
     os.utime(path, (0, 0))
-    assert plan.run(plan.source).results["rows"]["used"] == 40
+    assert api.run(plan).results["rows"]["used"] == 40
     line(2).to_parquet(path)
     with pytest.raises(InputError, match="changed while it was being read"):
-        plan.run(plan.source)
+        api.run(plan)
 
 
 def test_a_file_is_watched_until_the_analysis_ends(tmp_path):
     path = tmp_path / "data.csv"
     line(1).to_csv(path, index=False)
     first = anova_report.analyze(path, "y ~ x").results
-    plan = api.plan(path, "y ~ x", anova_report.Options(), auditing=False)
+    plan = planning.plan(path, "y ~ x", anova_report.Options(), auditing=False)
     line(1).to_csv(path, index=False)
-    assert plan.run(plan.source).results["data"] == first["data"]
+    assert api.run(plan).results["data"] == first["data"]
     line(2).to_csv(path, index=False)
     with pytest.raises(InputError, match="changed while it was being read"):
-        plan.run(plan.source)
+        api.run(plan)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from anova_report.analyse.audit.result import Audit, refuse_unused
+from anova_report.analyse.audit.result import Audit
 from anova_report.analyse.records import plain
 from anova_report.analyse.results import FORMAT
 from anova_report.explain.document import Block, Document, Paragraph, Section
@@ -15,11 +15,11 @@ from anova_report.explain.sections.reading import reading_table
 from anova_report.explain.templating.sentences import load_sentences
 from anova_report.explain.wording import numbers
 from anova_report.explain.wording.words import Words, joined
-from anova_report.options import Options
+from anova_report.options import Options, refuse_unused_by_audit
 
 
 def document(audit: Audit, options: Options, alerts: Sequence[str]) -> Document:
-    refuse_unused(options)
+    refuse_unused_by_audit(options)
     record = audit.shown(options)
     wording = Wording(record, Words(record.columns, options, load_sentences(options.template)))
     return Document(
