@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from anova_report.analyse.checking.codes import Label
 from anova_report.analyse.checking.missed_curves import MissedCurve
 from anova_report.analyse.checking.sensitivity import Changed
 from anova_report.analyse.conclusion.sets import PredictorSet
@@ -82,6 +83,11 @@ class Story:
         """The findings whose verdict a few unusual rows or missing-value codes decide."""
         changes = (each for retest in self.results.sensitivity for each in retest.changed)
         return {each.term: each for each in changes if each.clear != self.findings[each.term].clear}
+
+    @cached_property
+    def as_groups(self) -> dict[str, Label]:
+        """The numbers that stand for groups, or may, by the name of their finding."""
+        return {each.term: each for each in self.results.labels}
 
     @cached_property
     def curves(self) -> dict[str, MissedCurve]:

@@ -35,11 +35,11 @@ def record(frame, formula=FORMULA, **options):
 @pytest.mark.parametrize(
     ("outcome", "term", "pattern"),
     [
-        ("s + e - 2 * x * (h == 'u')", "x:h", "turns round"),
-        ("s + e + 2 * x * (h == 'u')", "x:h", "doubles"),
-        ("s + e - x * (g == 'c')", "x:g", "only in some"),
-        ("s + e - 2 * (g == 'b') * (h == 'u')", "g:h", "turns round"),
-        ("s + e + 1.5 * x * z", "x:z", "turns round"),
+        ("s + e - 2 * x * (h == 'u')", "x:h", "opposite"),
+        ("s + e + 2 * x * (h == 'u')", "x:h", "same"),
+        ("s + e - x * (g == 'c')", "x:g", "some"),
+        ("s + e - 2 * (g == 'b') * (h == 'u')", "g:h", "opposite"),
+        ("s + e + 1.5 * x * z", "x:z", "opposite"),
     ],
 )
 def test_a_missed_interaction_is_that_of_the_larger_model(outcome, term, pattern):
@@ -47,7 +47,8 @@ def test_a_missed_interaction_is_that_of_the_larger_model(outcome, term, pattern
     results = record(frame, robust="none")
     (missed,) = results.missed_interactions
     table = anova_lm(smf.ols(FORMULA, frame).fit(), smf.ols(f"{FORMULA} + {term}", frame).fit())
-    assert (missed.term, missed.pattern) == (term, pattern)
+    told = next(each.dependence for each in results.conclusion.topics if each.dependence)
+    assert (missed.term, told.pattern) == (term, pattern)
     assert missed.test.f_value == close(table.F[1])
     assert missed.share == close(table.ss_diff[1] / (frame.y.var(ddof=0) * len(frame)))
     assert not results.missed_curves and not results.diagnostics.curvature.failed

@@ -377,3 +377,46 @@ def test_kinds_of_which_a_few_hold_most_rows_are_not_units(noise):
     data = pd.DataFrame({"y": x + noise(size=24)[kind] + noise(size=720), "x": x})
     data["gearbox"] = [f"{'abcdefghijklmnopqrstuvwx'[each]}-type" for each in kind]
     assert analyze(data, "y ~ x").record.errors.units is None
+
+
+def test_numbered_treatments_are_told_as_groups_with_their_size(noise):
+    data = pd.DataFrame({"feed": np.repeat([1, 2, 3], 12)})
+    data["y"] = np.repeat([10, 8, 5], 12) + noise(size=36)
+    text, means = page_one(data, "y ~ feed"), data.groupby("feed").y.mean()
+    assert text.startswith("y differs by feed (highest for 1, lowest for 3).")
+    assert_says(text, "y is {} higher where feed is 1 than where it is 3", means[1] - means[3])
+    assert_says(text, "about {} for feed 1, {} for feed 2 and {} for feed 3.", *means)
+    assert "Groups or amounts?" not in text
+
+
+def test_samples_from_one_plot_are_judged_by_the_plots(noise):
+    names = ["block", "shade", "vine"]
+    data = pd.MultiIndex.from_product(
+        [["east", "west", "north"], list("uvwx"), range(4)], names=names
+    ).to_frame(index=False)
+    data["y"] = np.repeat(noise(0, 1, 12), 4) + noise(size=48) + 3 * (data.shade == "u")
+    record = analyze(data.drop(columns="vine"), "y ~ shade + block").record
+    plots = data.groupby(names[:2], as_index=False).y.mean()
+    fit = smf.ols("y ~ shade + block", plots).fit()
+    assert set(record.errors.units.columns) == {"block", "shade"}
+    variances = [each.value.std_error**2 for each in record.means[0].differences]
+    assert np.mean(variances) == pytest.approx(fit.bse["shade[T.v]"] ** 2)
+
+
+def test_a_treatment_that_shows_only_in_the_growth_of_its_units_is_told(noise):
+    tree, week = np.repeat(np.arange(60), 5), np.tile(np.arange(-2.0, 3), 60)
+    treated = tree % 2 == 1
+    y = noise(0, 2, 30)[tree // 2] + week * np.where(treated, 0.8, 1) + noise(0, 0.3, 300)
+    data = {"y": y, "week": week, "air": np.where(treated, "ozone", "clean"), "tree": tree + 1}
+    text = page_one(data, "y ~ week + air")
+    assert text.startswith("y rises with week (more so for “clean” than for “ozone”).")
+    assert "Not clear" not in text
+
+
+def test_a_growing_series_without_dates_is_not_taken_for_a_sorted_file(noise):
+    trend = np.arange(150.0)
+    y, x = trend + np.cumsum(noise(0, 0.8, 150)), trend + noise(0, 3, 150)
+    assert "Neighbouring rows" in page_one({"y": y, "x": x, "people": 1.01**trend}, "y ~ x")
+    plain = pd.DataFrame({"x": noise(size=150)}).assign(y=lambda d: d.x + noise(size=150))
+    plain = plain.sort_values("y").assign(doubled=lambda d: 2 * d.y)
+    assert "Neighbouring rows" not in page_one(plain, "y ~ x")

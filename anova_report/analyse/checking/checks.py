@@ -9,6 +9,7 @@ from anova_report.analyse.checking.codes import (
     is_named_as_groups,
     labels,
     possible_codes,
+    unsure_labels,
     whole_slopes,
 )
 from anova_report.analyse.checking.diagnostics import LEAST_DF, Diagnostics, diagnose
@@ -66,9 +67,9 @@ def check(
         tuple(retests(told, variants, diagnosis, last, codes)),
     )
     if diagnosis is None:
-        return checked
+        return replace(checked, labels=(*found, *unsure_labels(unsure, variants)))
     rest, led = diagnosis.rest, focus and findings[focus].variables[0]
-    interactions, screen = missed_interactions(rest, variants, errors, led, skipped)
+    interactions, screen = missed_interactions(rest, variants, errors, findings, led, skipped)
     not_amounts = skipped | {each.name for each in slopes if is_named_as_groups(each.name)}
     curvature, curves = missed_curves(rest, screen, variants, not_amounts)
     # A smooth curve shows that a number is an amount after all.
@@ -76,6 +77,7 @@ def check(
     return replace(
         checked,
         mistakes=(*mistakes, *unsure),
+        labels=(*found, *unsure_labels(unsure, variants)),
         diagnostics=replace(diagnosis.checks, curvature=curvature),
         missed_interactions=interactions,
         missed_curves=curves,

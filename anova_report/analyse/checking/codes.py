@@ -5,8 +5,8 @@ Where the means cannot tell, as with three values or no differences, the column'
 """
 
 import re
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
@@ -16,13 +16,15 @@ from anova_report.analyse.checking.measured import Gain, Measured, basis_of
 from anova_report.analyse.checking.variants import Variants
 from anova_report.analyse.described.data import Mistake
 from anova_report.analyse.described.variables import Variable
+from anova_report.analyse.estimates.effects import Finding, Means
+from anova_report.analyse.estimates.means import adjusted_means
 from anova_report.analyse.records import Test
 from anova_report.design.expressions import Expression, Floats
 from anova_report.design.formula import Part, Term
 from anova_report.fit.linear import independent, lengths, remainder
 from anova_report.fit.sandwich import sum_by
 
-_MOST_GROUPS = 500
+_MOST_GROUPS, _FEW_GROUPS = 500, 20
 _ROWS_A_GROUP = 3
 _MANY_VALUES = 10
 _TOO_FEW_FOR_A_CURVE = 4
@@ -35,8 +37,8 @@ _ROUGH_SHARE = 0.25
 _GROUP_WORD = re.compile(
     "arm|batch|block|brand|breed|category|city|clinic|code|colou?r|condition|country|county|"
     "department|diet|district|ethnicity|group|hospital|id|industry|location|machine|method|"
-    "occupation|operator|origin|participant|patient|race|region|religion|school|sector|site|"
-    "species|state|subject|supplier|treatment|type|variety"
+    "occupation|operator|origin|participant|patient|plot|race|region|religion|school|sector|"
+    "site|species|state|subject|supplier|treatment|type|variety"
 )
 # Times and doses are set in equal numbers too, and are meant as amounts.
 _AMOUNT_WORD = re.compile(
@@ -49,7 +51,9 @@ _AMOUNT_WORD = re.compile(
 class Label:
     """What a number explains as groups, after the other terms, beside what it does as a slope.
 
-    `term` names its finding. Both shares are of the outcome's total variation.
+    `term` names its finding. Both shares are of the outcome's total variation. It is `sure` if
+    its means show it to be a label, and else only its name or numbering suggests so. A few
+    groups have a `finding` and `means`, which are true even if the numbers are amounts.
     """
 
     term: str
@@ -58,6 +62,9 @@ class Label:
     test: Test
     share: float
     slope_share: float
+    sure: bool
+    finding: Finding | None = None
+    means: Means | None = None
 
 
 def whole_slopes(variants: Variants, skipped: Collection[str]) -> list[Variable]:
@@ -81,7 +88,7 @@ def labels(
         word = _last_word(variable.name)
         groups = None if _AMOUNT_WORD.fullmatch(word) else _off_the_line(sample, variable.name)
         if groups and (is_named_as_groups(variable.name) or groups.jump(tied)):
-            yield from _as_groups(variable, variants)
+            yield from _as_groups(variable, variants, sure=True)
 
 
 @dataclass(frozen=True)
@@ -151,7 +158,7 @@ def _off_the_line(sample: Measured, name: str) -> _Groups | None:
     return _Groups(values, means[:, -1] - means[:, others] @ slopes, weights, variance, df)
 
 
-def _as_groups(variable: Variable, variants: Variants) -> Iterator[Label]:
+def _as_groups(variable: Variable, variants: Variants, sure: bool) -> Iterator[Label]:
     name, (part,) = variable.name, variable.parts
     factor = Part(Expression("C", (part.expression,)), f"C({part.text})")
     holding = [term for term in variants.formula.terms if part in term.parts]
@@ -159,10 +166,27 @@ def _as_groups(variable: Variable, variants: Variants) -> Iterator[Label]:
     if own in variants.effects.subjects and (
         again := variants.with_terms([Term((factor,))], holding)
     ):
-        test, total = again.finding(factor.text).test, variants.ss_total
-        groups = len(again.profiles.variables[name].levels) or test.df + 1
-        slope = variants.effects.finding(own).test
-        yield Label(own, name, groups, test, test.sum_sq / total, slope.sum_sq / total)
+        finding, grouped = again.finding(factor.text), again.profiles.variables[name]
+        test, groups = finding.test, len(grouped.levels) or finding.test.df + 1
+        slope, total = variants.effects.finding(own).test, variants.ss_total
+        label = Label(own, name, groups, test, test.sum_sq / total, slope.sum_sq / total, sure)
+        if groups <= _FEW_GROUPS and not holding[1:]:
+            # Labels have no order to rise or fall in.
+            means = replace(adjusted_means(again, grouped), trend=0)
+            label = replace(
+                label, finding=replace(finding, term=own, clear=test.clear), means=means
+            )
+        yield label
+
+
+def unsure_labels(codes: Iterable[Mistake], variants: Variants) -> Iterator[Label]:
+    """A clear slope stands if it is not clear as groups, unless its name is that of groups."""
+    for code in (each for each in codes if each.count <= _FEW_GROUPS):
+        variable = variants.effects.profiles.variables[str(code.column)]
+        for label in _as_groups(variable, variants, sure=False):
+            lost = variants.effects.finding(label.term).test.clear and not label.test.clear
+            if label.finding and (is_named_as_groups(variable.name) or not lost):
+                yield label
 
 
 def possible_codes(slopes: list[Variable]) -> Iterator[Mistake]:

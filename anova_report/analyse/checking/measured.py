@@ -119,10 +119,11 @@ class Screen:
     def of(self, outcome: Floats) -> "Screen":
         return replace(self, errors=remainder(self.space, self.roots[:, 0] * outcome))
 
-    def gain(self, columns: Floats) -> Gain:
+    def gain(self, columns: Floats, part: float = 1.0) -> Gain:
+        """Of that `part` of the residual variation which the columns could explain."""
         added = basis_of(self.roots * columns, beyond=self.space)
         explained = float(np.sum((self.errors @ added) ** 2))
-        return Gain.of(explained / (self.ss_residual or np.inf), added.shape[1], self.df)
+        return Gain.of(explained / (part * self.ss_residual or np.inf), added.shape[1], self.df)
 
 
 def bends(values: Floats) -> Floats:

@@ -29,7 +29,7 @@ _POINTS = 13
 _FEW_VALUES = 6
 # A curve turns round if it comes back by this share of its height, and clearly.
 _LEAST_RETURN = 1 / 6
-_SLOPE_RATIO = 1.5
+_SLOPE_RATIO, _STEADY = 1.5, 0.85
 
 
 @dataclass(frozen=True)
@@ -201,6 +201,15 @@ def _shape(
     j = 1 + int(np.abs(np.array(grid[1:-1]) - np.median(values)).argmin())
     if not any(half.value.clear for half in halves(j)):
         return "uneven", grid[j], halves(j), points
-    first, second = np.abs(np.diff(heights[[0, j, -1]]) / np.diff([grid[0], grid[j], grid[-1]]))
-    steady: Bend = "steepens" if second >= _SLOPE_RATIO * first else "uneven"
-    return "flattens" if first >= _SLOPE_RATIO * second else steady, grid[j], halves(j), points
+    return _steady_bend(np.array(grid), heights, j), grid[j], halves(j), points
+
+
+def _steady_bend(grid: Floats, heights: Floats, middle: int) -> Bend:
+    """The two halves differ much in slope, or the slope changes steadily from end to end."""
+    ends = [0, middle, -1]
+    first, second = np.abs(np.diff(heights[ends]) / np.diff(grid[ends]))
+    slopes = np.abs(np.diff(heights) / np.diff(grid))
+    steady = len(slopes) > 3 and abs(np.corrcoef(slopes, grid[1:])[0, 1]) >= _STEADY
+    if not steady and max(first, second) < _SLOPE_RATIO * min(first, second):
+        return "uneven"
+    return "flattens" if first > second else "steepens"

@@ -2,14 +2,14 @@
 
 Every pair is screened on the sample, and the best few are fitted on all the rows. To be told,
 one must be beyond chance for so many pairs, survive a bend in each number and the scale that
-suits the outcome, and turn an effect round or at least double it.
+suits the outcome, and turn an effect round or at least double it. Less will do for a treatment of
+whole units that shows only in how they change, as page 1 would otherwise find no link with it.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, groupby
 from math import hypot
-from typing import Literal
 
 import numpy as np
 
@@ -17,17 +17,17 @@ from anova_report.analyse.checking.measured import Measured, Screen, basis_of, b
 from anova_report.analyse.checking.variants import Variants
 from anova_report.analyse.described.variables import Variable, variables_of
 from anova_report.analyse.estimates import interactions
-from anova_report.analyse.estimates.effects import Effect, Effects, Interaction
+from anova_report.analyse.estimates.effects import Effect, Effects, Finding, Interaction
 from anova_report.analyse.records import Test
 from anova_report.analyse.uncertainty.record import Errors
 from anova_report.design.expressions import Floats
 from anova_report.design.formula import Term
 from anova_report.design.layout import product
 
-Pattern = Literal["turns round", "only in some", "doubles"]
-
-LEAST_RATIO = 2.0
+_LEAST_RATIO = 2.0
 _BEYOND_CHANCE = 0.01
+# How a treatment changes its units is the study's own question, and no search among many.
+_AS_ASKED = 0.025
 _LEAST_SHARE = 0.005
 _MOST_LEVELS = 12
 _MOST_COLUMNS = 120
@@ -40,14 +40,12 @@ _APART = 2.5
 class MissedInteraction:
     """From the model with the term added. `share` is of the outcome's total variation.
 
-    `strongest` is the largest clear effect, and `other` the one least like it: clear and opposite
-    if the effect "turns round", not clear if it holds "only in some", and else at most half.
+    `strongest` is the largest clear effect, and `other` the one least like it.
     """
 
     term: str
     test: Test
     share: float
-    pattern: Pattern
     strongest: Effect
     other: Effect
     interaction: Interaction
@@ -55,18 +53,23 @@ class MissedInteraction:
 
 @dataclass(frozen=True, eq=False)
 class _Pair:
-    """`level` is the p-value that it must beat, and `least` the share of the error it must take."""
+    """`level` is the p-value that it must beat, and `least` the share of the error it must take.
+
+    For a treatment of whole units, only the `part` of the error that lies within them counts.
+    """
 
     variables: tuple[Variable, Variable]
     columns: Floats
     level: float
     least: float
+    part: float
 
 
 def missed_interactions(
     sample: Measured,
     variants: Variants,
     errors: Errors,
+    findings: Mapping[str, Finding],
     focus: str | None,
     skipped: Collection[str],
 ) -> tuple[tuple[MissedInteraction, ...], Screen]:
@@ -78,7 +81,7 @@ def missed_interactions(
     crossed = [set(variables_of(term)) for term in sample.models.terms]
     # Cells that the errors take for units, such as plots, differ by chance.
     crossed += [set(errors.units.columns)] if errors.units else []
-    pairs = list(_promising_pairs(sample, usable, crossed, focus))
+    pairs = list(_promising_pairs(sample, usable, crossed, focus, _within(errors, findings)))
     bent = _with_bends(sample, usable) if pairs else screen
     found: list[MissedInteraction] = []
     fitted = 0
@@ -97,13 +100,27 @@ def missed_interactions(
     return tuple(found), screen
 
 
+def _within(errors: Errors, findings: Mapping[str, Finding]) -> dict[frozenset[str], float]:
+    """For each unclear trait of the units, with each clear predictor that varies within them."""
+    if not (units := errors.units) or not units.columns or not units.correlation:
+        return {}
+    plain = {f.variables[0]: f.clear for f in findings.values() if len(f.variables) == 1}
+    traits = [name for name in units.constant if not plain.get(name, True)]
+    varying = [name for name, clear in plain.items() if clear and name not in units.constant]
+    return {frozenset((a, b)): 1 - units.correlation for a in traits for b in varying}
+
+
 def _can_cross(variable: Variable, variants: Variants) -> bool:
     alone = any(term.parts == variable.parts[:1] for term in variants.formula.terms)
     return alone and (1 < len(variable.levels) <= _MOST_LEVELS or len(variable.typical) > 1)
 
 
 def _promising_pairs(
-    sample: Measured, variables: Sequence[Variable], crossed: Sequence[set[str]], focus: str | None
+    sample: Measured,
+    variables: Sequence[Variable],
+    crossed: Sequence[set[str]],
+    focus: str | None,
+    within: Mapping[frozenset[str], float],
 ) -> Iterator[_Pair]:
     """Two cross-products of the variables' columns give a rough share for every pair at once."""
     bases = _bases(sample, sorted(variables, key=lambda each: each.name != focus))
@@ -116,7 +133,8 @@ def _promising_pairs(
     along = (columns * screen.roots * screen.errors[:, None]).T @ columns
     sizes = ((columns * screen.roots) ** 2).T @ columns**2
     shares = along**2 / np.maximum(sizes, 1e-12 * sizes.max()) / screen.ss_residual
-    rough = {(a, b): shares[np.ix_(owners == a, owners == b)].sum() for a, b in pairs}
+    parts = {pair: within.get(frozenset(pair), 1.0) for pair in pairs}
+    rough = {(a, b): shares[np.ix_(owners == a, owners == b)].sum() / parts[a, b] for a, b in pairs}
     by_name = {variable.name: variable for variable in variables}
     for focused in (True, False):
         family = [pair for pair in pairs if (focus in pair) == focused]
@@ -124,7 +142,9 @@ def _promising_pairs(
         for a, b in sorted(family, key=lambda pair: -rough[pair])[:_SCREENED]:
             if rough[a, b] >= least / 4:
                 products = product([bases[a], bases[b]], len(columns))
-                yield _Pair((by_name[a], by_name[b]), products, _BEYOND_CHANCE / len(family), least)
+                asked = parts[a, b] < 1
+                level = _AS_ASKED / len(within) if asked else _BEYOND_CHANCE / len(family)
+                yield _Pair((by_name[a], by_name[b]), products, level, least, parts[a, b])
 
 
 def _bases(sample: Measured, variables: Sequence[Variable]) -> dict[str, Floats]:
@@ -151,7 +171,7 @@ def _with_bends(sample: Measured, variables: Sequence[Variable]) -> Screen:
 
 
 def _passes(screen: Screen, pair: _Pair) -> bool:
-    gain = screen.gain(pair.columns)
+    gain = screen.gain(pair.columns, pair.part)
     return gain.p_value < pair.level and gain.excess >= pair.least
 
 
@@ -175,7 +195,7 @@ def _confirmed(pair: _Pair, variants: Variants, focus: str | None) -> MissedInte
     if test.p_value is None or test.p_value >= pair.level:
         return None
     for interaction in _views(again, term, focus):
-        if contrast := _contrast(interaction):
+        if contrast := _contrast(interaction, _LEAST_RATIO if pair.part == 1 else 1):
             share = test.sum_sq / variants.ss_total
             return MissedInteraction(term.name, test, share, *contrast, interaction)
     return None
@@ -187,7 +207,7 @@ def _views(effects: Effects, term: Term, focus: str | None) -> Iterator[Interact
     yield interactions.interaction(effects, term.name, usual.moderators[0])
 
 
-def _contrast(interaction: Interaction) -> tuple[Pattern, Effect, Effect] | None:
+def _contrast(interaction: Interaction, least: float) -> tuple[Effect, Effect] | None:
     for _, of_change in groupby(interaction.effects, key=lambda effect: effect.change):
         effects = [each for each in of_change if each.value.estimate is not None]
         if not (clear := [each for each in effects if each.value.clear]):
@@ -200,11 +220,8 @@ def _contrast(interaction: Interaction) -> tuple[Pattern, Effect, Effect] | None
         ]
         # A clear opposite effect says more than a larger one that is not clear.
         ratios.sort(key=lambda pair: (not (pair[0] < 0 and pair[1].value.clear), pair[0]))
-        if ratios and ratios[0][0] <= 1 / LEAST_RATIO:
-            ratio, other = ratios[0]
-            if not other.value.clear:
-                return "only in some", strongest, other
-            return "turns round" if ratio < 0 else "doubles", strongest, other
+        if ratios and ratios[0][0] <= 1 / least:
+            return strongest, ratios[0][1]
     return None
 
 

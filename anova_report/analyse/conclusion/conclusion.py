@@ -95,7 +95,10 @@ def _leading_picture(
         return None
     term = told[0].terms[0]
     if added := evidence.checked.added_constant:
-        return _plain_means(added.means, term, evidence.findings[term].variables[0])
+        # On the log scale, an added constant would set the picture as it does the percentages.
+        return _of_means(added.means, term, evidence.findings[term].variables[0])
+    for label in (each for each in evidence.checked.labels if each.term == term):
+        return _of_means([label.means] if label.means else [], term, label.variable)
     adjusted = any(each.term == term and _misleads(each) for each in moved)
     return picture(evidence.effects, sample, term, among[term], adjusted)
 
@@ -105,8 +108,7 @@ def _misleads(shift: Shift) -> bool:
     return abs(raw - adjusted) > _VISIBLY_MOVED * max(abs(raw), abs(adjusted))
 
 
-def _plain_means(means: Sequence[Means], term: str, variable: str) -> Picture | None:
-    """On the log scale, an added constant would set the picture as it does the percentages."""
+def _of_means(means: Sequence[Means], term: str, variable: str) -> Picture | None:
     for each in (each for each in means if each.variable == variable):
         predictions = (Prediction({variable: mean.level}, mean.value) for mean in each.means)
         return Picture(term, variable, False, tuple(predictions))

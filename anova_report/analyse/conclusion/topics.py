@@ -37,7 +37,7 @@ _MANY_GROUPS = 20
 # So are numbered groups, unless they are few and not named as blocks.
 _FEW_CODES = 5
 
-TopicKind = Literal["predictor", "set", "dependence", "label", "code", "curve", "within"]
+TopicKind = Literal["predictor", "set", "dependence", "label", "curve", "within"]
 TopicVerdict = Literal["clear", "chance", "unclear", "untested", "control", "covered", "undone"]
 Scope = Literal["across only", "mostly across", "turns within", "turns across", "within only"]
 
@@ -46,10 +46,9 @@ Scope = Literal["across only", "mostly across", "turns within", "turns across", 
 class Topic:
     """`share` is a Shapley sum of squares with each set as one player, and `own` its last in.
 
-    A "label" is a number that stands for groups, a "code" one that may,
-    a "curve" a line that should bend, and "within"
-    a nested term. "chance" passes its own test but not that of so many tries. A "covered" topic is
-    told by an interaction, and an "undone" one only stood in for a bend.
+    A "label" is a number that stands for groups, or may, a "curve" a line that should bend, and
+    "within" a nested term. "chance" passes its own test but not that of so many tries. A "covered"
+    topic is told by an interaction, and an "undone" one only stood in for a bend.
     `averaged` names what its effect is averaged over. `thin` evidence is
     what many tries could give. `scope` is set where the effect holds across units and little or
     not clearly within them, or clearly turns round within or across them.
@@ -137,11 +136,9 @@ def _misfitted(evidence: Evidence, topic: Topic) -> Topic:
     """A slope says nothing of a label, and may miss all of a curve."""
     total = evidence.effects.inference.models.ss_total
     for label in (each for each in evidence.checked.labels if each.term in topic.terms):
-        verdict = _verdict(label.test, label.test.clear)
+        clear = label.test.clear if label.sure else evidence.tried.is_clear(label.test)
+        verdict = _verdict(label.test, clear)
         return replace(topic, kind="label", verdict=verdict, weight=label.share * total)
-    coded = {each.column for each in evidence.checked.mistakes if each.kind == "codes"}
-    if topic.verdict == "clear" and not coded.isdisjoint(_variables(evidence, topic)):
-        return replace(topic, kind="code")
     undone = (name for curve in evidence.checked.missed_curves for name in curve.undone)
     if topic.verdict == "clear" and topic.terms[0] in undone:
         return replace(topic, verdict="undone")
@@ -229,7 +226,7 @@ def _missed_holds(finding: Finding, missed: Dependence) -> bool:
 def _headline(evidence: Evidence, clear: Sequence[Topic], total: float) -> list[Topic]:
     def is_background(topic: Topic) -> bool:
         variable = evidence.effects.profiles.variables[_variables(evidence, topic)[0]]
-        if topic.kind in ("label", "code"):
+        if topic.kind == "label":
             few = len(variable.summary.values or range(_MANY_GROUPS)) <= _FEW_CODES
             return not few or bool(BLOCK_WORD.search(variable.name))
         many = len(variable.levels) > _MANY_GROUPS

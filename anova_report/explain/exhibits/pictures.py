@@ -21,23 +21,16 @@ def chart(story: Story, picture: Picture) -> Scatter | Intervals:
     return _means(story, picture) if grouped else _scatter(story, picture)
 
 
-def has_line(story: Story, picture: Picture) -> bool:
-    topics = (each for each in story.results.conclusion.topics if picture.term in each.terms)
-    return not any(each.kind in ("label", "code") for each in topics)
-
-
 def _points(story: Story, picture: Picture) -> tuple[np.ndarray, np.ndarray]:
     x, y = picture.points or (np.empty(0), np.empty(0))
     return x, np.array([story.response.pictured(value) for value in y])
 
 
 def _scatter(story: Story, picture: Picture) -> Scatter:
-    """A line that should bend is drawn bent, and one through labels is not drawn."""
+    """A line that should bend is drawn bent."""
     name, results = picture.variable, story.results
     curves = [each.predictions for each in results.missed_curves if each.variable == name]
     lines = [line(story, each, name) for each in curves or [picture.predictions]]
-    if not has_line(story, picture):
-        lines = []
     x_axis = story.words.axis(name, story.naming.variable(name))
     if is_date := story.words.is_date(name):
         x_axis = story.naming.listed(story.naming.variable(name))

@@ -34,7 +34,7 @@ def caveats(story: Story) -> list[Paragraph]:
         *_rows_lost(results.mistakes, results.rows, story.words),
         *_doubt(story),
         *_reading(story),
-        *_possible_codes(results.mistakes, story.words),
+        *_possible_codes(story),
         *_narrow_intervals(story),
         *_odd_model(story),
     ]
@@ -170,9 +170,14 @@ def _reading(story: Story) -> Iterator[Told]:
             yield told(story.say.caveats, name, count=note.count, label=label)
 
 
-def _possible_codes(mistakes: Sequence[Mistake], words: Words) -> Iterator[Told]:
-    if names := [words.label(str(each.column)) for each in _of_kind(mistakes, "codes")]:
-        yield told(words.say.caveats, "possible_codes", names=names)
+def _possible_codes(story: Story) -> Iterator[Told]:
+    """Those that page 1 does not compare as groups."""
+    results = story.results
+    grouped = (t.terms[0] for t in results.conclusion.topics if t.kind == "label")
+    settled = [] if results.focus else [story.as_groups[term].variable for term in grouped]
+    columns = (str(each.column) for each in _of_kind(results.mistakes, "codes"))
+    if names := [story.words.label(name) for name in columns if name not in settled]:
+        yield told(story.say.caveats, "possible_codes", names=names)
 
 
 def _rows_lost(mistakes: Sequence[Mistake], rows: RowCounts, words: Words) -> Iterator[Told]:

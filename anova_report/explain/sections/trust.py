@@ -101,7 +101,7 @@ def _rows(story: Story) -> Iterator[Told]:
 def _formula(story: Story) -> Iterator[Told]:
     """What the formula misses, each with the change that mends it."""
     say, results = story.say.trust, story.results
-    for label in results.labels:
+    for label in (each for each in results.labels if each.sure):
         yield told(
             say,
             "label",

@@ -5,6 +5,7 @@ from itertools import combinations, product
 
 import numpy as np
 
+from anova_report.analyse.uncertainty.ties.fitted import BLOCK_WORD
 from anova_report.analyse.uncertainty.ties.labels import (
     has_shape,
     is_outcome,
@@ -13,6 +14,7 @@ from anova_report.analyse.uncertainty.ties.labels import (
 from anova_report.analyse.uncertainty.ties.look import Labelling, Look
 from anova_report.analyse.uncertainty.ties.signs import (
     BEYOND_CHANCE,
+    IF_NESTED,
     LEAST_UNITS,
     MANY_UNITS,
     SLIGHT,
@@ -101,15 +103,17 @@ def of_model_cells(look: Look) -> Iterator[Signs]:
         if any(set(cells.columns) <= columns for columns in crossed) or not repeats(look, cells):
             continue
         signs = Signs(look, cells)
-        if (
-            cells.count < 12
-            or signs.evenness > 0.2
-            or cells.count <= max(first.count, second.count)
-        ):
+        if signs.evenness > 0.2 or cells.count <= max(first.count, second.count):
+            continue
+        # Rows of one block under the very same conditions are samples from one plot.
+        if any(map(BLOCK_WORD.search, cells.columns)) and set(signs.constant) == {*look.predictors}:
+            if cells.count >= 8 and signs.residuals.p_value < IF_NESTED:
+                yield signs
             continue
         counted = max((each.count for each in (first, second) if each.is_counter), default=0)
         lettered = max((each.count for each in (first, second) if each.form == "letter"), default=0)
         blocked = (counted >= 3 or lettered >= 4) if signs.paired else counted >= LEAST_UNITS
         designed = signs.paired or cells.sizes.std() < 0.15 * cells.sizes.mean()
-        if blocked and designed and signs.residuals.p_value < 2 * BEYOND_CHANCE:
+        differ = cells.count >= 12 and signs.residuals.p_value < 2 * BEYOND_CHANCE
+        if blocked and designed and differ:
             yield signs

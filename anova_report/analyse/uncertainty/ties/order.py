@@ -131,12 +131,15 @@ def _against(values: Floats) -> Flags:
 def _is_sorted_by_outcome(look: Look) -> bool:
     """Throughout, in a few pieces, or within some column's groups.
 
-    A series that only ever grows has dates, or a predictor that grows as steadily.
+    A series that grows has dates, or a predictor that grows as steadily, or another amount
+    that does so by steps of its own, as one worked out from the outcome would not.
     """
     against, columns = _against(look.outcome), [*look.others.values(), *look.predictors.values()]
     if against.mean() > 1 / 3 or any(map(_tells_time, columns)):
         return False
-    if any(_is_steady(values) for values in look.numbers.values()):
+    amounts = (each.values[each.codes] for each in look.others.values() if each.form == "amount")
+    unlike = (each for each in amounts if (_against(each) != against).any())
+    if any(map(_is_steady, [*look.numbers.values(), *unlike])):
         return False
     within = ~_changes(columns, 1 / 3)
     return bool(np.mean(against & within) < _UNSORTED)
@@ -152,7 +155,7 @@ def _tells_time(column: Labelling) -> bool:
 
 
 def _is_steady(values: Floats) -> bool:
-    return bool(_against(values).mean() < 0.1 < np.mean(np.diff(values) != 0) / 5)
+    return bool(_against(values).mean() < 0.1 < np.mean(np.abs(np.diff(values)) > 0) / 5)
 
 
 def _changes(columns: Sequence[Labelling], most: float) -> Flags:

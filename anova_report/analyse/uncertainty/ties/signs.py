@@ -14,6 +14,8 @@ from anova_report.fit.sandwich import sum_by
 
 LEAST_UNITS, MANY_UNITS = 6, 20
 BEYOND_CHANCE = 0.005
+# Where the design itself shows the units, the residuals need only hint at them.
+IF_NESTED, IF_PAIRED = 0.25, 0.05
 # A variance that is out by less than these multiples hardly changes a test, or at all.
 MATERIAL, SLIGHT = 1.5, 1.1
 _MOST_PREDICTORS = 40

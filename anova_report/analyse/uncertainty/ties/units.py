@@ -24,6 +24,8 @@ from anova_report.analyse.uncertainty.ties.labels import (
 from anova_report.analyse.uncertainty.ties.look import Labelling, Look
 from anova_report.analyse.uncertainty.ties.signs import (
     BEYOND_CHANCE,
+    IF_NESTED,
+    IF_PAIRED,
     LEAST_UNITS,
     MANY_UNITS,
     MATERIAL,
@@ -33,8 +35,6 @@ from anova_report.analyse.uncertainty.ties.signs import (
     one_way,
 )
 
-# Where the design itself shows the units, the residuals need only hint at them.
-_IF_NESTED, _IF_PAIRED = 0.25, 0.05
 _SEVERAL_UNITS = 10
 # A trait of the units is still only a trait where a few of them have two values of it.
 _MOSTLY = 0.8
@@ -67,7 +67,7 @@ def _weight(signs: Signs) -> tuple[float, bool, float]:
 
 
 def _differs(signs: Signs) -> bool:
-    if signs.residuals.p_value < _IF_NESTED:
+    if signs.residuals.p_value < IF_NESTED:
         return True
     return not np.ptp(signs.groups.sizes) and _is_paired(signs)
 
@@ -81,7 +81,7 @@ def _is_unit(signs: Signs, level: float) -> bool:
     if groups.form == "amount":
         return False
     if groups.count < LEAST_UNITS:
-        designed = signs.evenness < 0.1 and groups.form != "word" and p_value < _IF_PAIRED
+        designed = signs.evenness < 0.1 and groups.form != "word" and p_value < IF_PAIRED
         return designed and _is_nested(signs) and has_replicates(signs)
     if signs.look.is_whole and signs.inflation_of_mean < SLIGHT:
         return False
@@ -99,9 +99,9 @@ def _is_paired(signs: Signs) -> bool:
         return False
     ratio, size = signs.beside_conditions, signs.groups.sizes.mean()
     if signs.constant or ratio.p_value < BEYOND_CHANCE / 20:
-        return ratio.p_value < _IF_NESTED
+        return ratio.p_value < IF_NESTED
     # A number that only counts off the rows of each condition looks paired too.
-    return ratio.p_value < _IF_PAIRED and (ratio.f_value - 1) / (ratio.f_value + size - 1) >= 0.3
+    return ratio.p_value < IF_PAIRED and (ratio.f_value - 1) / (ratio.f_value + size - 1) >= 0.3
 
 
 def _has_many_labels(signs: Signs, level: float) -> bool:
@@ -142,7 +142,7 @@ def _is_nested(signs: Signs) -> bool:
         return has_replicates(signs) or not follows_label(signs)
     if has_shape(groups) or not follows_label(signs):
         return not has_shape(groups)
-    jumping = jumps_about(groups, groups.codes, signs.look.errors, signs.residuals, _IF_NESTED)
+    jumping = jumps_about(groups, groups.codes, signs.look.errors, signs.residuals, IF_NESTED)
     return jumping and groups.is_counter and has_replicates(signs)
 
 
@@ -189,5 +189,5 @@ def _adds_to(outer: Signs, inner: Signs) -> bool:
     means = means_by(inner.groups.codes, outer.look.errors)
     ratio = one_way(codes, means, max(1, outer.spent))
     if _is_nested(outer):
-        return ratio.p_value < _IF_NESTED
+        return ratio.p_value < IF_NESTED
     return ratio.p_value < BEYOND_CHANCE and jumps_about(groups, codes, means, ratio, 0.05)

@@ -9,6 +9,7 @@ from anova_report.explain.charts import Bar, Bars, Chart, Segment, SideBySide
 from anova_report.explain.document import Figure
 from anova_report.explain.exhibits import pictures
 from anova_report.explain.exhibits.profiles import profile_chart
+from anova_report.explain.sections.findings.predicates import means_of
 from anova_report.explain.story import Story
 from anova_report.explain.wording.words import joined
 
@@ -67,7 +68,7 @@ def _bar(story: Story, topic: Topic, largest: float) -> Bar:
         segments.append(Segment(100 * story.fraction(topic.share - own), colour, pale=True))
     say = story.say.findings
     label = say.bar(
-        labels=story.naming.names(topic.terms), straight=topic.kind in ("label", "code", "curve")
+        labels=story.naming.names(topic.terms), straight=topic.kind in ("label", "curve")
     )
     text = story.write(story.topic_shares[topic.terms])
     doubted = topic.verdict in ("unclear", "chance")
@@ -91,7 +92,8 @@ def _data(story: Story) -> tuple[Chart | None, str, str]:
         return profiles(story, first.dependence.interaction)
     if not (picture := conclusion.picture):
         return None, "", ""
-    labels, means = [story.naming.variable(picture.variable)], story.means.get(picture.variable)
+    labels = [story.naming.variable(picture.variable)]
+    means = means_of(story, story.findings[picture.term])
     title = say.picture_title(
         outcome=story.response.compared, labels=labels, adjusted=picture.adjusted
     )
@@ -108,6 +110,5 @@ def _data(story: Story) -> tuple[Chart | None, str, str]:
         and not picture.alone
         and story.results.overlap.verdict != "balanced",
         typical=story.response.is_logged,
-        line=pictures.has_line(story, picture),
     )
     return pictures.chart(story, picture), title, caption

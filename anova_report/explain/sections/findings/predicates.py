@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from anova_report.analyse.conclusion.dependence import Dependence
 from anova_report.analyse.conclusion.sets import PredictorSet
 from anova_report.analyse.conclusion.topics import Topic
-from anova_report.analyse.estimates.effects import Effect, Finding
+from anova_report.analyse.estimates.effects import Effect, Finding, Means
 from anova_report.analyse.estimates.pairs import from_reference
 from anova_report.explain.story import Story
 from anova_report.explain.wording import phrases
@@ -39,34 +39,54 @@ def predicate(story: Story, topic: Topic) -> str:
         rises = sum(each.value.estimate or 0 for each in curve.effects) > 0
         steady = all(each.value.clear and (each.sign > 0) == rises for each in curve.effects)
         return say.bends(label=story.naming.name(term), bend=curve.bend, rises=rises, steady=steady)
-    if topic.kind != "predictor":
+    if not is_sized(story, topic):
         return say.differs(label=story.naming.name(term))
-    link = _direction(story, _spoken(story, story.findings[term]))
-    return say.qualified(link=link, unit=story.unit_columns, **_qualms(story, topic))
+    finding = spoken(story, story.findings[term])
+    means = means_of(story, finding)
+    return say.qualified(
+        link=_direction(story, finding),
+        unit=story.unit_columns,
+        after_aside=bool(finding.bend or (means and means.means[2:])),
+        **_qualms(story, topic),
+    )
 
 
-def _spoken(story: Story, finding: Finding) -> Finding:
-    """On the scale of `Story.spoken_outcome`."""
-    added = story.results.added_constant
+def spoken(story: Story, finding: Finding) -> Finding:
+    """As groups if it may be a label, and else on the scale that page 1 speaks in."""
+    added, label = story.results.added_constant, story.as_groups.get(finding.term)
+    if label and label.finding and not added:
+        return label.finding
     return next((f for f in (added.findings if added else ()) if f.term == finding.term), finding)
 
 
+def means_of(story: Story, finding: Finding) -> Means | None:
+    label = story.as_groups.get(finding.term)
+    return label.means if label else story.means.get(finding.variables[0])
+
+
+def is_sized(story: Story, topic: Topic) -> bool:
+    """Whether it is one predictor, with a slope or with gaps between its groups."""
+    if topic.kind == "label":
+        return bool(story.as_groups[topic.terms[0]].finding) and not story.results.added_constant
+    return topic.kind == "predictor"
+
+
 def known_effects(story: Story, finding: Finding) -> list[Effect]:
-    return [each for each in _spoken(story, finding).effects if each.value.estimate is not None]
+    return [each for each in spoken(story, finding).effects if each.value.estimate is not None]
 
 
 def clear_pair(story: Story, topic: Topic) -> list[Effect]:
     """Among many groups, one gap may be clear though their test as a whole is not."""
-    if topic.kind != "predictor" or topic.verdict != "unclear":
+    if not is_sized(story, topic) or topic.verdict != "unclear":
         return []
     finding = story.findings[topic.terms[0]]
-    means = story.means.get(finding.variables[0])
+    means = means_of(story, finding)
     return [e for e in known_effects(story, finding) if e.value.clear and means and means.means[2:]]
 
 
 def sole_reference(story: Story, finding: Finding) -> str:
     """The level that the others are compared with, if they are compared with no other."""
-    means = story.means.get(finding.variables[0])
+    means = means_of(story, finding)
     if not means or not from_reference(len(means.means), story.options.pairs):
         return ""
     return story.words.bare_value(means.variable, means.reference)
@@ -76,7 +96,7 @@ def _plain_sign(story: Story, topic: Topic) -> int:
     """That of a steady link of which there is no more to say, and else 0."""
     if topic.kind != "predictor" or any(_qualms(story, topic).values()):
         return 0
-    finding = _spoken(story, story.findings[topic.terms[0]])
+    finding = spoken(story, story.findings[topic.terms[0]])
     effects = known_effects(story, finding)
     if not effects or story.words.is_date(finding.variables[0]):
         return 0
@@ -89,7 +109,7 @@ def _sure_sign(effects: Sequence[Effect]) -> int:
 
 
 def _qualms(story: Story, topic: Topic) -> dict[str, object]:
-    shift = story.notable_shifts.get(topic.terms[0])
+    shift = story.notable_shifts.get(topic.terms[0]) if topic.kind == "predictor" else None
     return {
         "by": story.naming.names(shift.by) if shift and shift.verdict == "reversed" else [],
         "swayed": topic.terms[0] in story.swayed,
@@ -104,14 +124,16 @@ def _direction(story: Story, finding: Finding) -> str:
     if finding.bend:
         rises = _sure_sign(effects) > 0
         return say.bends(label=label, bend=finding.bend, rises=rises)
-    step, means = phrases.span(story, effects[0].change), story.means.get(finding.variables[0])
+    step, means = phrases.span(story, effects[0].change), means_of(story, finding)
     if not means or len(means.means) <= 2:
         return say.goes(step=step, rises=effects[0].sign > 0)
     # A member of a set is told from a smaller model than the means are.
     ranked = finding.term not in story.sets
     no_ends = sole_reference(story, finding) and not (ranked and means.highest)
-    if not effects[0].is_sure or finding.within or not finding.widest or no_ends:
+    if not effects[0].is_sure:
         return say.differs(label=label)
+    if finding.within or not finding.widest or no_ends:
+        return say.differs_as(step=step, rises=effects[0].sign > 0)
     highest, lowest = (
         [story.words.bare_value(means.variable, level) for level in levels if ranked]
         for levels in (means.highest, means.lowest)

@@ -24,7 +24,12 @@ from anova_report.explain.document import (
 from anova_report.explain.exhibits import cells, pictures
 from anova_report.explain.exhibits.tables import row, table
 from anova_report.explain.sections.findings import figure, told
-from anova_report.explain.sections.findings.predicates import known_effects, predicate
+from anova_report.explain.sections.findings.predicates import (
+    is_sized,
+    known_effects,
+    means_of,
+    predicate,
+)
 from anova_report.explain.story import Story
 from anova_report.explain.wording import numbers, phrases
 from anova_report.explain.wording.numbers import Scale
@@ -99,9 +104,9 @@ def _chart(story: Story, topic: Topic) -> tuple[Chart | None, str]:
         curve = story.curves[term]
         picture = Picture(term, curve.variable, True, curve.predictions)
         return pictures.chart(story, picture), say.curve_caption()
-    if topic.kind == "predictor":
+    if is_sized(story, topic):
         finding = story.findings[term]
-        means = story.means.get(finding.variables[0])
+        means = means_of(story, finding)
         if means and all(each.value.estimate is not None for each in means.means):
             at = tuple(Prediction({means.variable: m.level}, m.value) for m in means.means)
             caption = say.means_caption(
@@ -160,8 +165,8 @@ def _ranking(story: Story, ranked: Sequence[Topic], scores: dict[tuple[str, ...]
     say, rows = story.say.slides, []
     for topic in ranked:
         effects = known_effects(story, story.findings[topic.terms[0]])
-        is_sized = topic.kind == "predictor" and len(effects) == 1
-        claims = [phrases.sized(story, effect) for effect in effects if is_sized]
+        has_size = topic.kind == "predictor" and len(effects) == 1
+        claims = [phrases.sized(story, effect) for effect in effects if has_size]
         score = scores.get(topic.terms)
         rows.append(
             row(

@@ -6,7 +6,7 @@ from anova_report.analyse.conclusion.topics import Topic
 from anova_report.analyse.estimates.effects import Effect
 from anova_report.explain.document import Cell, Row, Table
 from anova_report.explain.exhibits import cells
-from anova_report.explain.sections.findings.predicates import known_effects, predicates
+from anova_report.explain.sections.findings.predicates import is_sized, known_effects, predicates
 from anova_report.explain.story import Story
 from anova_report.explain.wording import phrases
 
@@ -41,7 +41,7 @@ def _lines(story: Story, topic: Topic) -> Iterator[tuple[str, str]]:
 
 
 def _effects(story: Story, topic: Topic) -> Sequence[Effect]:
-    if topic.kind == "predictor":
+    if is_sized(story, topic):
         return known_effects(story, story.findings[topic.terms[0]])
     if story.response.spoken != story.response.compared:
         # The table is of plain differences, and the other kinds have only those of a log.

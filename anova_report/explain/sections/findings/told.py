@@ -1,17 +1,23 @@
 """One topic, told in full."""
 
+from collections.abc import Collection
+
 from anova_report.analyse.conclusion.dependence import Dependence
 from anova_report.analyse.conclusion.topics import Topic
 from anova_report.analyse.estimates.effects import Effect, Finding
 from anova_report.analyse.ranking import largest_first
+from anova_report.analyse.sums.overlap import Names
 from anova_report.explain.document import Paragraph
 from anova_report.explain.sections.findings import told_sets
 from anova_report.explain.sections.findings.interest import is_first_of_its_kind, needs_both_sides
 from anova_report.explain.sections.findings.predicates import (
     clear_pair,
     is_crossed,
+    is_sized,
     known_effects,
+    means_of,
     sole_reference,
+    spoken,
 )
 from anova_report.explain.story import Story
 from anova_report.explain.wording import links, numbers, phrases
@@ -21,7 +27,8 @@ _LISTED_SETTINGS = 3
 _LISTED_MEANS = 5
 
 
-def paragraph(story: Story, topic: Topic) -> Paragraph:
+def paragraph(story: Story, topic: Topic, in_full: Collection[Names] = ()) -> Paragraph:
+    """`in_full` are the topics that have paragraphs of their own."""
     say = story.say.findings
     lead = say.lead(labels=story.naming.topic_names(topic))
     if topic.dependence:
@@ -32,20 +39,19 @@ def paragraph(story: Story, topic: Topic) -> Paragraph:
         # One number a finding, unless the two within and across units would each mislead alone.
         told = topic.headline or needs_both_sides(story, topic)
         split = within_and_across(story, topic.terms[0]) if told else ""
-        text = joined(_predictor(story, topic), split)
+        text = joined(_predictor(story, topic, in_full), split)
     else:
-        text = {"label": _label, "code": _code, "curve": _curve, "within": _within}[topic.kind](
-            story, topic
-        )
+        text = {"label": _label, "curve": _curve, "within": _within}[topic.kind](story, topic)
     return Paragraph(text, lead, "finding")
 
 
-def _predictor(story: Story, topic: Topic) -> str:
+def _predictor(story: Story, topic: Topic, in_full: Collection[Names]) -> str:
     say, finding = story.say.findings, story.findings[topic.terms[0]]
     shift = story.notable_shifts.get(finding.term)
     if shift and shift.verdict == "reversed" and finding.clear:
         alike = [each.term for each in story.reversals if each.by == shift.by]
-        others = story.naming.names(alike[1:]) if alike[:1] == [finding.term] else []
+        untold = [term for term in alike[1:] if (term,) not in in_full]
+        others = story.naming.names(untold) if alike[:1] == [finding.term] else []
         return say.reversed(others=others, **links.shift_facts(story, finding.term))
     if shift and shift.verdict == "faded":
         return say.faded(**links.shift_facts(story, finding.term))
@@ -66,7 +72,7 @@ def _sized(story: Story, finding: Finding, averaged: list[str], holding: str) ->
     say, effects = story.say.findings, known_effects(story, finding)
     if not effects:
         return say.differs(outcome=story.response.spoken, label=story.naming.name(finding.term))
-    means = story.means.get(finding.variables[0])
+    means = means_of(story, finding)
     groups = len(means.means) if means else 0
     return say.sized(
         outcome=story.response.spoken,
@@ -75,11 +81,12 @@ def _sized(story: Story, finding: Finding, averaged: list[str], holding: str) ->
         averaged=averaged,
         groups=groups,
         within=finding.within,
-        widest=finding.widest,
+        widest=spoken(story, finding).widest,
         reference=sole_reference(story, finding),
         holm=story.options.pairs == "holm",
         holding=holding,
         means=_few_means(story, finding),
+        numbered=bool(means and all(each.level.isdigit() for each in means.means)),
         pairs=_clear_pairs(story, finding),
         sizes=phrases.group_sizes(story, effects[0].change) if groups == 2 else "",
         plain_means=_plain_means(story, effects[0]),
@@ -87,7 +94,7 @@ def _sized(story: Story, finding: Finding, averaged: list[str], holding: str) ->
 
 
 def _clear_pairs(story: Story, finding: Finding) -> str:
-    means = story.means.get(finding.variables[0])
+    means = means_of(story, finding)
     count = len(means.means) if means else 0
     clear = [each.value.clear for each in means.differences] if means else []
     if len(clear) < max(2, count * (count - 1) // 2) or finding.within:
@@ -97,7 +104,7 @@ def _clear_pairs(story: Story, finding: Finding) -> str:
 
 def _few_means(story: Story, finding: Finding) -> list[tuple[str, str]]:
     """With three to five groups, the gap between two does not tell of the others."""
-    means = story.means.get(finding.variables[0])
+    means = means_of(story, finding)
     few = means and means.highest and 2 < len(means.means) <= _LISTED_MEANS
     if not means or not few or story.results.added_constant:
         return []
@@ -136,12 +143,12 @@ def _plain_means(story: Story, effect: Effect) -> list[object]:
 def both_ends(story: Story, topic: Topic) -> str:
     """How large a difference the data still leave room for."""
     say, finding = story.say.findings, story.findings[topic.terms[0]]
-    effects = known_effects(story, finding) if topic.kind == "predictor" else []
+    effects = known_effects(story, finding) if is_sized(story, topic) else []
     lone = clear_pair(story, topic)
     if len(effects) != 1 or effects[0].value.low is None or (effects[0].value.clear and not lone):
         return say.none_clear(outcome=story.response.spoken, labels=story.naming.topic_names(topic))
     gap, step = phrases.sized(story, effects[0])
-    means = story.means.get(finding.variables[0])
+    means = means_of(story, finding)
     return say.both_ends(
         outcome=story.response.spoken,
         label=story.naming.name(finding.term),
@@ -205,19 +212,19 @@ def _average(story: Story, told: Dependence) -> str:
 
 
 def _label(story: Story, topic: Topic) -> str:
-    label = next(each for each in story.results.labels if each.term in topic.terms)
-    return story.say.findings.label(
-        outcome=story.response.spoken,
-        label=story.naming.variable(label.variable),
-        groups=label.groups,
-        share=numbers.percent(label.share, 0),
+    label = story.as_groups[topic.terms[0]]
+    sized = _sized(story, story.findings[label.term], [], "") if is_sized(story, topic) else ""
+    return joined(
+        sized,
+        story.say.findings.label(
+            outcome=story.response.spoken,
+            label=story.naming.variable(label.variable),
+            groups=label.groups,
+            share=numbers.percent(label.share, 0),
+            slope_share=numbers.percent(label.slope_share, 0),
+            sure=label.sure,
+        ),
     )
-
-
-def _code(story: Story, topic: Topic) -> str:
-    finding = story.findings[topic.terms[0]]
-    rises, label = finding.effects[0].sign > 0, story.naming.name(finding.term)
-    return story.say.findings.code(outcome=story.response.spoken, label=label, rises=rises)
 
 
 def _curve(story: Story, topic: Topic) -> str:

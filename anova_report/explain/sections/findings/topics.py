@@ -33,13 +33,15 @@ def blocks(story: Story, in_full: int, in_table: int) -> Iterator[Block]:
     rest = [each for each in clear if each not in full]
     if len(rest) == 1 or (len(clear) <= _ALL_IN_FULL_UP_TO and len(full + rest) <= in_full):
         full, rest = full + rest, []
+    terms = [each.terms for each in full]
     ahead = topics[: topics.index(rest[0])] if rest else topics
     first = [each for each in ahead if each in full and each in clear]
-    yield from (told.paragraph(story, each) for each in first)
+    yield from (told.paragraph(story, each, terms) for each in first)
     if rest:
         yield also_clear(story, rest, in_table)
     later = [each for each in topics if each in full and each not in first]
-    yield from (told.paragraph(story, each) for each in sorted(later, key=lambda t: t not in clear))
+    later.sort(key=lambda each: each not in clear)
+    yield from (told.paragraph(story, each, terms) for each in later)
     doubtful = [t for t in topics if t.verdict in ("unclear", "chance") and t not in full]
     # The answer and a caveat tell of one that only unusual rows keep from being clear.
     doubtful = [t for t in doubtful if t.kind != "predictor" or t.terms[0] not in story.swayed]
@@ -62,9 +64,8 @@ def _not_clear(story: Story, topics: Sequence[Topic]) -> Iterator[Paragraph]:
         name for each in plain if each not in sized for name in story.naming.topic_names(each)
     ]:
         sentences.append(say.none_clear(outcome=story.response.spoken, labels=labels))
-    faded = [
-        s for t in plain if (s := story.notable_shifts.get(t.terms[0])) and s.verdict == "faded"
-    ]
+    shifts = (story.notable_shifts.get(each.terms[0]) for each in plain if each.kind != "label")
+    faded = [each for each in shifts if each and each.verdict == "faded"]
     if faded:
         by = story.naming.names(list(dict.fromkeys(term for each in faded for term in each.by)))
         sentences.append(
@@ -97,7 +98,7 @@ def _together(story: Story, full: Sequence[Topic]) -> Paragraph:
     conclusion, overall = results.conclusion, results.overall
     names = list(dict.fromkeys(n for each in results.findings for n in each.variables))
     names = [name for name in names if name not in story.constants] or names
-    decimals = story.share_decimals
+    decimals, labelled = story.share_decimals, any(each.sure for each in results.labels)
     controls = [each.terms for each in conclusion.topics if each.verdict == "control"]
     sentences = [
         say.together(
@@ -108,7 +109,7 @@ def _together(story: Story, full: Sequence[Topic]) -> Paragraph:
             corrected=numbers.percent(max(0.0, overall.adjusted_r_squared or 0), decimals)
             if conclusion.flattered
             else None,
-            misfitted=bool(results.missed_interactions or results.labels or results.missed_curves),
+            misfitted=bool(results.missed_interactions or results.missed_curves or labelled),
         )
     ]
     if controls:
