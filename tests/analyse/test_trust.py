@@ -36,7 +36,8 @@ def faults(frame, formula=FORMULA):
     }
     failed = {name for name, check in checks.items() if check and check.failed}
     influence = {"influence"} if record.diagnostics.influential else set()
-    missed = {name for name in ("labels", "missed_interactions") if getattr(record, name)}
+    missed = {"missed_interactions"} if record.missed_interactions else set()
+    missed |= {"labels" for each in record.labels if each.sure}
     return failed | influence | missed | {mistake.kind for mistake in record.mistakes}
 
 

@@ -48,7 +48,7 @@ def test_a_private_report_keeps_the_value_of_a_rare_code_to_itself():
 def test_codes_fitted_as_a_slope_are_named():
     data = frame().assign(code=lambda d: d.crop.map({"barley": 2, "oats": 3, "wheat": 1}))
     assert "--factor code" in trust(data, "field ~ code + soil")
-    assert "Code was treated as an amount" in alerts(data, "noise ~ code + soil")
+    assert "Code was treated as an amount" in alerts(data, "noise ~ code * x")
 
 
 def test_a_missed_interaction_is_named_with_its_term_and_is_no_curve():

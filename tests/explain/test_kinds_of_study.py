@@ -409,7 +409,7 @@ def test_a_treatment_that_shows_only_in_the_growth_of_its_units_is_told(noise):
     y = noise(0, 2, 30)[tree // 2] + week * np.where(treated, 0.8, 1) + noise(0, 0.3, 300)
     data = {"y": y, "week": week, "air": np.where(treated, "ozone", "clean"), "tree": tree + 1}
     text = page_one(data, "y ~ week + air")
-    assert text.startswith("y rises with week (more so for “clean” than for “ozone”).")
+    assert text.startswith("y rises with week (more so where air is “clean” than where air is")
     assert "Not clear" not in text
 
 

@@ -11,6 +11,7 @@ import statsmodels.formula.api as smf
 from pypdf import PdfReader
 
 from anova_report import Report, analyze
+from anova_report.explain.document import Figure
 from tests.explain.cases import frame, prose, report, table
 from tests.explain.ties import assert_says
 from tests.reference.stories import stories, told
@@ -73,7 +74,7 @@ def test_an_uncertain_widest_gap_does_not_deny_a_clear_one():
         analyze(pd.DataFrame({"pay": pay, "team": groups}), "pay ~ team", robust="none")
     ).document
     text = prose(document, "findings")
-    assert text.startswith("Pay differs by team.")
+    assert text.startswith("Pay differs by team (higher for “high” than for “low”, for example).")
     assert "Pay is 1.00 higher where team is “high” than where it is “low”" in text
     assert (
         next(r for r in table(document, "differences") if r[0] == "low against high")[-1]
@@ -143,3 +144,12 @@ def test_a_zero_or_one_outcome_is_told_in_percentage_points():
     assert_says(f"{row[1]} {row[2]}", "{} {}", rates.rainfed - rates.irrigated, adjusted)
     assert "logistic regression" in prose(document, "trust")
     assert "rate of" not in page_one(data.assign(survival=data.survival + 1), "survival ~ water")
+
+
+@pytest.mark.parametrize(("words", "figure_is_last"), [(220, False), (500, True)])
+def test_a_caveat_on_a_crowded_page_outlasts_the_figure(words, figure_is_last):
+    report = Report(told("price ~ grade + carats").subject, note=["word " * words])
+    *_, last, _ = report.document.sections[0].blocks
+    assert isinstance(last, Figure) == figure_is_last
+    (pdf,) = report.render("report.pdf").values()
+    assert "word word" in PdfReader(BytesIO(pdf)).pages[0].extract_text()

@@ -14,7 +14,7 @@ from anova_report.design.layout import Encoded
 
 _GRID = 25
 _BANDS = 10
-_MOST_LEVELS_WITH_POINTS = 12
+_MOST_LEVELS_WITH_POINTS = 7
 
 
 @dataclass(frozen=True)

@@ -18,8 +18,8 @@ MOST_BARS = 20
 _VISIBLE = 0.02
 
 
-def main_figure(story: Story, most_bars: int) -> Iterator[Figure]:
-    yield from beside_shares(story, *_data(story), most_bars)
+def main_figure(story: Story, most_bars: int, with_data: bool) -> Iterator[Figure]:
+    yield from beside_shares(story, *(_data(story) if with_data else (None, "", "")), most_bars)
 
 
 def beside_shares(

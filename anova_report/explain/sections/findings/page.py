@@ -15,10 +15,12 @@ from anova_report.explain.story import Story
 # About how many lines of text page 1 has below its title, with room left for how to read it.
 _LINES, _LINE_LENGTH = 43, 100
 _LEAST_FIGURE = 19
-# Ever tighter pages: how many topics get a paragraph, a line of the table, and a bar.
+# Ever tighter pages: how many topics get a paragraph, a line of the table, and a bar, and
+# whether the data are shown beside the bars.
 _FITS = (
-    *((in_full, 10, MOST_BARS) for in_full in (4, 3, 2, 1)),
-    *((1, 6, MOST_BARS), (1, 6, 12), (1, 3, 12)),
+    *((in_full, 10, MOST_BARS, True) for in_full in (4, 3, 2, 1)),
+    *((1, 6, MOST_BARS, True), (1, 6, 12, True), (1, 3, 12, True)),
+    *((3, 10, 12, False), (1, 6, 12, False), (1, 3, 6, False)),
 )
 
 
@@ -57,12 +59,14 @@ def _how_to_read(story: Story) -> str:
 def _fitted(story: Story, changes: Sequence[Paragraph], asides: Sequence[Block]) -> list[Block]:
     """Caveats are never cut: on a crowded page, the lesser findings are told more briefly."""
     opening = [answer(story), *basis.paragraphs(story), *changes, *planned.paragraphs(story)]
-    for in_full, in_table, bars in _FITS:
+    for in_full, in_table, bars, with_data in _FITS:
         findings = topics.blocks(story, in_full, in_table)
-        blocks = [*opening, *findings, *main_figure(story, bars), *asides]
+        blocks = [*opening, *findings, *main_figure(story, bars, with_data), *asides]
         if sum(map(_lines, blocks)) <= _LINES:
-            break
-    return blocks
+            return blocks
+    # Something must go to the next page, and the figure can best be spared.
+    findings = topics.blocks(story, 2, 10)
+    return [*opening, *findings, *asides, *main_figure(story, MOST_BARS, True)]
 
 
 def _lines(block: Block) -> float:
@@ -71,7 +75,9 @@ def _lines(block: Block) -> float:
         return ceil(length / _LINE_LENGTH) + (0.8 if block.role == "alert" else 0.45)
     if isinstance(block, Table):
         return 1.15 * len(block.rows) + 2 + sum(map(len, block.notes)) / _LINE_LENGTH
-    return max(_LEAST_FIGURE, _chart_lines(block.chart)) if isinstance(block, Figure) else 0
+    if not isinstance(block, Figure):
+        return 0
+    return max(0 if isinstance(block.chart, Bars) else _LEAST_FIGURE, _chart_lines(block.chart))
 
 
 def _chart_lines(chart: Chart) -> float:
