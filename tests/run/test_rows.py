@@ -52,7 +52,8 @@ def rows_of(formula, data="staff.csv", **options):
 @pytest.mark.parametrize("suffix", READERS)
 def test_each_row_agrees_with_statsmodels(command, staff, suffix):
     formula = "pay ~ sex * years + team"
-    ended = command("build", "staff.csv", formula, "-o", "r.json", "--rows", f"rows{suffix}")
+    outputs = ("-o", "r.json", "--rows", f"rows{suffix}")
+    ended = command("build", "staff.csv", formula, "--robust", "none", *outputs)
     assert (ended.status, f"Wrote rows{suffix}" in ended.out) == (0, True)
     rows = READERS[suffix](f"rows{suffix}")
     fit = smf.ols(formula, staff).fit()
@@ -170,3 +171,16 @@ def test_a_refusal_writes_nothing(command, staff, words, said):
     ended = command("build", "staff.csv", *words)
     assert (ended.status, said in ended.err) == (2, True)
     assert [path.name for path in Path().iterdir()] == ["staff.csv"]
+
+
+@pytest.mark.parametrize("cause", ["team", "years"])
+def test_prediction_intervals_follow_an_uneven_spread(staff, cause):
+    random = np.random.default_rng(6)
+    table = pd.DataFrame({"team": random.choice(list("abc"), 3_000)})
+    table["years"] = random.uniform(1, 30, len(table))
+    spread = table.team.map({"a": 1, "b": 3, "c": 9}) if cause == "team" else table.years
+    table["pay"] = table.years + random.normal(0, spread)
+    rows = rows_of("pay ~ years + team", table)
+    covered = rows.pay.between(rows.low, rows.high)
+    thirds = table.team if cause == "team" else pd.qcut(table.years, 3, labels=False)
+    assert covered.groupby(thirds).mean().to_numpy() == pytest.approx(0.95, abs=0.02)

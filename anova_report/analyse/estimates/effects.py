@@ -1,9 +1,10 @@
 """Effects in real units: their records, and each subject's finding."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import wraps
 from itertools import product
-from typing import Literal
+from typing import Any, Literal, TypeVar, cast
 
 import numpy as np
 
@@ -21,6 +22,7 @@ _SEARCHED_CLASSES = 20
 # Half of a curve is flatter at this share of the slope of the other half.
 _FLATTER = 0.5
 
+Asked = TypeVar("Asked", bound=Callable[..., Any])
 Bend = Literal["peak", "trough", "flattens", "steepens", "uneven", "steady"]
 
 
@@ -114,13 +116,25 @@ class Interaction:
     predictions: tuple[Prediction, ...]
 
 
+def remembered(function: Asked) -> Asked:
+    """For a function of some `Effects` that several stages call with the same arguments."""
+
+    @wraps(function)
+    def recalled(effects: "Effects", *arguments: Hashable) -> Any:
+        if (key := (function.__name__, *arguments)) not in effects.known:
+            effects.known[key] = function(effects, *arguments)
+        return effects.known[key]
+
+    return cast(Asked, recalled)
+
+
 @dataclass(frozen=True)
 class Effects:
     inference: Inference
     profiles: Profiles
     subjects: Mapping[str, Terms]
     pairs: str | None = None
-    _compared: dict[object, tuple[Effect, ...]] = field(default_factory=dict, init=False)
+    known: dict[object, Any] = field(default_factory=dict, init=False)
 
     def variables(self, subject: str) -> list[Variable]:
         term = self.inference.models.terms[min(self.subjects[subject])]
@@ -142,32 +156,28 @@ class Effects:
         """With an allowance for the other pairs among more `groups`, by default Tukey's."""
         listed: dict[Change, Estimate] = {}
         if groups > 2 and self.pairs in ("dunnett", "holm"):
-            for pair in self.compared(self.profiles.variables[changes[0].variable], fit, error):
+            for pair in self.compared(changes[0].variable, fit, error):
                 listed |= {each.change: each.value for each in (pair, pair.reversed)}
         allowance = student if self.pairs == "none" else tukey(groups)
         statistics, rows = self.differences(changes, fit), self._sizes(changes)
         estimates = self.inference.estimates(statistics, error, rows, allowance)
         return [listed.get(*each) for each in zip(changes, estimates, strict=True)]
 
-    def compared(self, variable: Variable, fit: Fit, error: Fit) -> tuple[Effect, ...]:
+    @remembered
+    def compared(self, name: str, fit: Fit, error: Fit) -> tuple[Effect, ...]:
         """The pairs of a factor's levels, as its table lists them."""
-        key = variable.name, fit.terms, error.terms
-        if key not in self._compared:
-            changes = listed_pairs(variable, self.pairs)
-            if self.pairs in ("dunnett", "holm"):
-                statistics, rows = self.differences(changes, fit), self._sizes(changes)
-                allowance = allowance_together(self.inference, statistics, error, self.pairs)
-                gaps = self.inference.estimates(statistics, error, rows, allowance)
-            else:
-                gaps = self.across(changes, fit, error, len(variable.levels))
-            self._compared[key] = tuple(map(Effect, changes, [{}] * len(gaps), gaps))
-        return self._compared[key]
+        variable = self.profiles.variables[name]
+        changes = listed_pairs(variable, self.pairs)
+        if self.pairs in ("dunnett", "holm"):
+            statistics, rows = self.differences(changes, fit), self._sizes(changes)
+            allowance = allowance_together(self.inference, statistics, error, self.pairs)
+            gaps = self.inference.estimates(statistics, error, rows, allowance)
+        else:
+            gaps = self.across(changes, fit, error, len(variable.levels))
+        return tuple(map(Effect, changes, [{}] * len(gaps), gaps))
 
     def differences(self, changes: Sequence[Change], fit: Fit) -> Statistics:
-        ends = {(each.variable, end) for each in changes for end in (each.start, each.end)}
-        at = {(name, value): self.profiles.at({name: value}) for name, value in ends}
-        moves = [at[each.variable, each.end] - at[each.variable, each.start] for each in changes]
-        return self.profiles.predict(moves, fit)
+        return self.profiles.predict([self.profiles.across(each) for each in changes], fit)
 
     def _sizes(self, changes: Sequence[Change]) -> list[int | None]:
         return [self.profiles.variables[c.variable].rows(c.start, c.end) for c in changes]
@@ -215,7 +225,7 @@ class Effects:
 
     def _clear_gap(self, variable: Variable, fit: Fit, error: Fit) -> tuple[Effect, ...]:
         """The highest or lowest group may be too small to say anything of."""
-        clear = filter(_excludes_zero, self.compared(variable, fit, error))
+        clear = filter(_excludes_zero, self.compared(variable.name, fit, error))
         widest = largest_first(clear, lambda each: abs(each.value.estimate or 0))[:1]
         as_listed = from_reference(len(variable.levels), self.pairs)
         return tuple(each if as_listed or each.sign > 0 else each.reversed for each in widest)
@@ -232,7 +242,9 @@ class Effects:
             return variable.changes(), False
         within = df < len(variable.levels) - 1
         if from_reference(len(variable.levels), self.pairs):
-            given = (e for e in self.compared(variable, fit, error) if e.value.estimate is not None)
+            given = (
+                e for e in self.compared(variable.name, fit, error) if e.value.estimate is not None
+            )
             ranked = largest_first(given, lambda each: abs(each.value.estimate or 0))
             return [each.change for each in ranked[:1]], within
         at, left = self.level_profiles(variable), list(range(len(variable.levels)))

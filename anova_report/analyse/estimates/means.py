@@ -37,7 +37,7 @@ def adjusted_means(effects: Effects, variable: Variable) -> Means:
             Mean(level, Estimate(float(mean), rows=count), value)
             for level, mean, count, value in zip(levels, raw, counts, adjusted, strict=True)
         ),
-        effects.compared(variable, models.full, models.full),
+        effects.compared(variable.name, models.full, models.full),
         int((steps > 0).all()) - int((steps < 0).all()),
         _at_the_top(levels, heights),
         _at_the_top(levels, -heights),

@@ -58,6 +58,7 @@ class Profiles:
         self.variables = variables
         self.equal_weights = equal_weights
         self._shares: dict[object, _CellShares] = {}
+        self._single: dict[object, Profile] = {}
         self._at_mean = {part: self._number(part, {}) for part in self.layout.roles.numbers}
         # Most settings leave most blocks as they are on average.
         self._blocks = [
@@ -66,6 +67,14 @@ class Profiles:
         ]
 
     def at(self, setting: Setting) -> Profile:
+        if len(setting) > 1:
+            return self._at(setting)
+        # The same few steps and levels are asked of many models.
+        if (key := tuple(setting.items())) not in self._single:
+            self._single[key] = self._at(setting)
+        return self._single[key]
+
+    def _at(self, setting: Setting) -> Profile:
         pieces = [
             averaged if names.isdisjoint(setting) else self._in_block(block, setting)
             for block, names, averaged in self._blocks

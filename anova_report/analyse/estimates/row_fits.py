@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 from scipy import special
@@ -19,6 +20,13 @@ from anova_report.fit.sandwich import FULL_LEVERAGE, Whitened
 from anova_report.read.source import Codes, LevelNames
 
 _ALIASED = 1e-7
+# A straight line can fall to nothing, so no spread is taken to be under this share of the average.
+_LEAST_SPREAD = 0.25
+# What a row is worth in df, where a normal spread is estimated from sizes and not squares.
+_EFFICIENCY = 0.88
+
+# Each row's standard deviation, and the df that it is known with.
+Spreads = Callable[[Encoded], tuple[Floats, Floats]]
 
 
 @dataclass(frozen=True)
@@ -29,19 +37,24 @@ class RowFits:
         """The figures are by the keys of text/rows.jinja, and NaN where there is none."""
         models = self.analysis.models
         model = Whitened.of(models, models.full)
+        uneven = self.analysis.record.errors.why == "spread"
+        spreads = _own_spreads(self.analysis, model) if uneven else None
         for partition in self.analysis.source.partitions:
             for rows, encoded in models.layout.read(partition):
                 with np.errstate(all="ignore"):
-                    figures = self._figures(model, rows, encoded)
+                    figures = self._figures(model, spreads, rows, encoded)
                 yield rows, {k: np.where(np.isfinite(v), v, np.nan) for k, v in figures.items()}
 
-    def _figures(self, model: Whitened, rows: Rows, encoded: Encoded) -> dict[str, Floats]:
+    def _figures(
+        self, model: Whitened, spreads: Spreads | None, rows: Rows, encoded: Encoded
+    ) -> dict[str, Floats]:
         models, seen = self.analysis.models, model.see(encoded)
         full, response = models.full, models.layout.formula.response
         df, variance = full.df_residual, np.float64(full.ss_residual) / full.df_residual
         actual, predicted = encoded.within[:, -1] + models.centre, seen.fitted + models.centre
-        spread = np.sqrt(variance * (1 + seen.leverage) / encoded.weights)
-        margin = -special.stdtrit(df, ALPHA / 2) * spread
+        spread, own_df = spreads(encoded) if spreads else (np.sqrt(variance), df)
+        margin = -special.stdtrit(own_df, ALPHA / 2) * spread
+        margin = margin * np.sqrt((1 + seen.leverage) / encoded.weights)
         room = np.where(seen.leverage < FULL_LEVERAGE, 1 - seen.leverage, np.nan)
         standardised = seen.errors / np.sqrt(room * variance)
         shift = self._shift(rows, self.focus) if self.focus else None
@@ -97,6 +110,30 @@ class RowFits:
         rebuilt = full.in_layout(full.inverse @ (full.coordinates[:, aliased] @ mixture))
         nothing = full.coding[:, aliased] @ mixture - rebuilt
         return np.column_stack([full.in_layout(full.params), nothing])
+
+
+def _own_spreads(analysis: Analysis, model: Whitened) -> Spreads:
+    """The sizes of the misses, regressed on the model's own columns (Glejser, 1969)."""
+    models, cells = analysis.models, len(model.far)
+    total, near, by_cell = 0.0, np.zeros((model.near.shape[1] - 1, 2)), np.zeros((cells, 2))
+    for _, encoded in chain.from_iterable(map(models.layout.read, analysis.source.partitions)):
+        seen = model.see(encoded)
+        sizes = np.abs(seen.errors) * np.sqrt(np.pi / 2 / np.maximum(1 - seen.leverage, 1e-10))
+        # The sizes and a constant are both regressed, as the model may have none.
+        amounts = np.column_stack([sizes, np.ones(len(sizes))]) * encoded.weights[:, None]
+        total += amounts[:, 0].sum()
+        near += seen.near.T @ amounts
+        np.add.at(by_cell, encoded.cell, amounts)
+    mean = total / models.survey.weight
+    slopes, levels = near @ [1, -mean], mean + model.far @ (model.far.T @ (by_cell @ [1, -mean]))
+
+    def spreads(encoded: Encoded) -> tuple[Floats, Floats]:
+        place = model.see(encoded).near
+        reach = np.sum(place**2, axis=1) + model.far_leverage[encoded.cell]
+        dfs = np.clip(_EFFICIENCY * (1 / reach / encoded.weights - 1), 1, models.full.df_residual)
+        return np.maximum(place @ slopes + levels[encoded.cell], _LEAST_SPREAD * mean), dfs
+
+    return spreads
 
 
 def _part_of(name: str, layout: Layout, rows: Rows, combinations: Floats) -> Floats:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from anova_report.analyse.described.variables import Change, Variable, group_means, indicators
-from anova_report.analyse.estimates.effects import Effects
+from anova_report.analyse.estimates.effects import Effects, remembered
 from anova_report.analyse.ranking import ascending
 from anova_report.design.expressions import LOG_BASES, Expression, Floats
 from anova_report.design.formula import Term
@@ -46,6 +46,7 @@ class Association:
     imbalance: Imbalance | None
 
 
+@remembered
 def association(
     effects: Effects, first: str, second: str, across: Change | None = None
 ) -> Association:

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import partial
 from itertools import combinations, product
 from typing import Literal
 
 import numpy as np
 
-from anova_report.analyse.estimates.effects import Effects
+from anova_report.analyse.estimates.effects import Effects, remembered
 from anova_report.analyse.ranking import largest_first
 from anova_report.analyse.records import Test
 from anova_report.analyse.sums.association import Association, association
@@ -155,30 +155,34 @@ def _ways(effects: Effects, names: Names) -> tuple[int, ...]:
 
 def strongest_pairs(effects: Effects, sides: Sequence[Names]) -> tuple[Pair, ...]:
     """Of the first few sides, the pairs furthest from adding up, and last the nearest to it."""
-    models, order = effects.inference.models, list(effects.subjects)
-
-    @cache
-    def explained(names: Names) -> float:
-        return models.compare(NO_TERMS, effects.terms_of(names)).sum_sq
+    order, explained = list(effects.subjects), partial(_explained, effects)
 
     def gap(pair: tuple[Names, Names]) -> float:
         return abs(explained(pair[0]) + explained(pair[1]) - explained(pair[0] + pair[1]))
 
-    def described(first: Names, second: Names) -> Pair:
-        links = {(a, b): association(effects, a, b) for a, b in product(first, second)}
-        terms = largest_first(links, lambda pair: abs(links[pair].strength or 0), 1.0)[0]
-        alone, together = (explained(first), explained(second)), explained(first + second)
-        size = sum(alone) - together
-        verdict: Literal["adds up", "overlap", "suppression"] = "adds up"
-        if abs(size) > ABOUT_ADD_UP * together:
-            verdict = "overlap" if size > 0 else "suppression"
-        matters = abs(size) >= ABOUT_ADD_UP * explained(tuple(order)) > 0
-        ways = _ways(effects, first + second)
-        return Pair((first, second), terms, alone, together, verdict, matters, links[terms], ways)
-
     chosen = sorted(sides[:_PAIRED], key=lambda names: order.index(names[0]))
-    ranked = largest_first(combinations(chosen, 2), gap, models.ss_total)
+    ranked = largest_first(combinations(chosen, 2), gap, effects.inference.models.ss_total)
     # A pair of which one explains nothing adds up for no reason worth showing.
     least = [p for p in ranked if min(map(explained, p)) >= _BOTH_COUNT * max(map(explained, p))]
     listed = [pair for pair in ranked[:_PAIRS] if pair not in least[-1:] or pair == ranked[0]]
-    return tuple(described(*pair) for pair in dict.fromkeys(listed[: _PAIRS - 1] + least[-1:]))
+    return tuple(_pair(effects, *pair) for pair in dict.fromkeys(listed[: _PAIRS - 1] + least[-1:]))
+
+
+@remembered
+def _explained(effects: Effects, names: Names) -> float:
+    return effects.inference.models.compare(NO_TERMS, effects.terms_of(names)).sum_sq
+
+
+@remembered
+def _pair(effects: Effects, first: Names, second: Names) -> Pair:
+    explained = partial(_explained, effects)
+    links = {(a, b): association(effects, a, b) for a, b in product(first, second)}
+    terms = largest_first(links, lambda pair: abs(links[pair].strength or 0), 1.0)[0]
+    alone, together = (explained(first), explained(second)), explained(first + second)
+    size = sum(alone) - together
+    verdict: Literal["adds up", "overlap", "suppression"] = "adds up"
+    if abs(size) > ABOUT_ADD_UP * together:
+        verdict = "overlap" if size > 0 else "suppression"
+    matters = abs(size) >= ABOUT_ADD_UP * explained(tuple(effects.subjects)) > 0
+    ways = _ways(effects, first + second)
+    return Pair((first, second), terms, alone, together, verdict, matters, links[terms], ways)
