@@ -21,7 +21,7 @@ from anova_report.read.source import Codes, LevelNames
 
 _ALIASED = 1e-7
 # A straight line can fall to nothing, so no spread is taken to be under this share of the average.
-_LEAST_SPREAD = 0.25
+_LEAST_SPREAD = 0.2
 # What a row is worth in df, where a normal spread is estimated from sizes and not squares.
 _EFFICIENCY = 0.88
 
