@@ -37,6 +37,7 @@ FORMS = {
     "trailing separator in rows": f"{HEADER}\n" + BODY.replace("\n", ",\n"),
     "trailing separator in header": f"{HEADER},\n{BODY}",
     "padded with a null": CLEAN.replace("oak", "oak\0").replace("y,", "\ufeffy,"),
+    "padded with a null, and no mark": CLEAN.replace("oak", "oak\0"),
     "stray spaces": CLEAN.replace(",", " , "),
     "all quoted": "".join(f'"{y}", "{x}", "{g}"\n' for y, x, g in ROWS),
     "write.csv": '"","y","x","g"\n'
@@ -101,6 +102,12 @@ def test_another_code_page_must_be_named(saved, name, encoding):
 def test_plain_names_do_not_hide_another_code_page(saved, names, encoding):
     rows = "".join(f"1,2,{name}\n" + "3,4,Leeds\n" * 14 for name in names.split())
     assert "--encoding" in refusal(saved("y,x,g\n" + rows, encoding=encoding))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_control_characters_do_not_make_text_binary(saved, encoding):
+    path = saved(CLEAN.replace("oak", "o\x1b\x01\x02k"), encoding=encoding)
+    assert read(path)["y"] == VALUES["y"]
 
 
 def test_a_long_cell_does_no_harm(saved):
