@@ -100,6 +100,11 @@ def check(node: syntax.Node, resolve: Callable[[str], str], outermost: bool = Tr
 
 
 def _check_call(call: syntax.Call, resolve: Callable[[str], str], outermost: bool) -> Expression:
+    if call.function == "cbind":
+        raise call.spot.error(
+            "cbind() goes round the outcomes, as in cbind(a, b) ~ x. "
+            "It must be the whole left side, and of the main formula only."
+        )
     name = "C" if call.function in ("factor", "as.factor") else call.function
     if name in ("C", *_SETTINGS) and not outermost:
         raise call.spot.error(f"{call.function}() gives several columns, so it must stand alone.")

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from anova_report.design.rows import number_text
 from anova_report.errors import InputError
+from anova_report.read.arrays import level_text
 from anova_report.read.subsets.groups import natural_order
 
 _WEIGHTS, _CLUSTER = "(weights)", "(cluster)"
@@ -82,18 +82,12 @@ def _references(model: Any, frame: Any, formula: str) -> dict[str, str]:
         if not (coded := set(re.findall(pattern, coefficients, re.MULTILINE))):
             continue
         values = frame[name].dropna().drop_duplicates().sort_values().tolist()
-        uncoded = [_level(value) for value in values if _translated(str(value)) not in coded]
-        levels = list(map(_level, values))
+        levels = [level_text(value).strip() for value in values]
+        uncoded = [level_text(v).strip() for v in values if _translated(str(v)) not in coded]
         first = levels[0] if frame[name].dtype == "category" else min(levels, key=natural_order)
         if len(uncoded) == 1 and uncoded != [first]:
             references[str(name)] = uncoded[0]
     return references
-
-
-def _level(value: object) -> str:
-    if isinstance(value, bool):
-        return str(value).upper()
-    return number_text(value) if isinstance(value, float) else str(value).strip()
 
 
 def _rows_used(model: Any) -> Any:

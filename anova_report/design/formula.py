@@ -1,6 +1,5 @@
 """R's term algebra: a formula to a response and an ordered list of terms."""
 
-import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -122,8 +121,6 @@ def resolve(name: str, names: Collection[str]) -> str:
 def parse(text: str, names: Sequence[str], reserved: Collection[str] = ()) -> Formula:
     """Read a formula. "." is every name but the response's and the `reserved` ones."""
     left, right = syntax.parse_sides(text)
-    if re.match(r"\s*cbind\s*\(", text):
-        raise left.spot.error("cbind() must be the whole left side, and of the main formula only.")
     response = _Algebra(names, ()).part(left)
     if not response.expression.columns or response.expression.function in _BASES:
         raise left.spot.error("The outcome must be one numeric column, or a function of columns.")
@@ -139,6 +136,14 @@ def parse(text: str, names: Sequence[str], reserved: Collection[str] = ()) -> Fo
     taken = {*response.expression.columns, *reserved, *(c for columns in groups for c in columns)}
     algebra = _Algebra(names, [name for name in names if name not in taken])
     terms = sorted(algebra.expand(right), key=lambda term: len(term.parts))
+    if groups and not terms:
+        outcome, first = left.spot.text, groups[0][0]
+        group = first if first.isidentifier() else f"`{first}`"
+        raise right.spot.error(
+            f"The formula has groups but no predictor. Add one, as in {outcome} ~ x + "
+            f"{grouped[0].spot.text}. To see only how much the groups differ, "
+            f"write {outcome} ~ C({group})."
+        )
     if not terms:
         raise right.spot.error('The formula has no predictor. Name at least one after "~".')
     if len(terms) > MAX_TERMS:

@@ -216,19 +216,19 @@ class _FormulaParser:
     def grouped(self, start: Spot, varying: Node | None) -> Grouped:
         opening = self.take()
         if self.peek() == "|":
-            raise opening.error('"||" is not supported. With one "|", the correlation is fitted.')
+            raise opening.error(
+                '"||" is not supported. For a slope x that is uncorrelated with the intercept, '
+                "write (1 | g) + (0 + x | g). To fit their correlation, write (x | g)."
+            )
         by = self.chain()
         return Grouped(start.to(self.expect(")")), varying, by)
 
     def call(self, function: Spot) -> Call:
-        opens = (
-            function.text == "cbind" and function == self.tokens[0][1] and "~" in function.formula
-        )
-        if function.text not in FUNCTIONS and not opens:
-            hint = "A column whose name has brackets goes in backticks: `dose (mg)`."
-            if function.text == "cbind":
-                hint = "cbind() goes round the outcomes, as in cbind(a, b) ~ x."
-            raise function.error(f'A formula cannot use "{function.text}". {_ALLOWED} {hint}')
+        if function.text not in (*FUNCTIONS, "cbind"):
+            raise function.error(
+                f'A formula cannot use "{function.text}". {_ALLOWED} '
+                "A column whose name has brackets goes in backticks: `dose (mg)`."
+            )
         arguments: list[tuple[str | None, Node]] = []
         while not arguments or self.peek() == ",":
             self.take()

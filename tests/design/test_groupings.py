@@ -36,11 +36,12 @@ def test_a_dot_leaves_out_the_groups():
         ("a + Error(log(id))", "named by columns"),
         ("a + Error(1)", "named by columns"),
         ("a + (1 | y)", "The outcome cannot"),
-        ("a + (a || id)", "not supported"),
+        ("a + (a || id)", r"not supported.* write \(1 \| g\) \+ \(0 \+ x \| g\)"),
         ("a + (0 | id)", "Nothing varies"),
         ("a + (b | id)", "add it to the predictors"),
         ("a + 1 | id", "belongs in brackets"),
         ("Error(id)", "no predictor"),
+        ("1 + (1 | id)", r"as in y ~ x \+ \(1 \| id\).* write y ~ C\(id\)"),
     ],
 )
 def test_refusals(right, message):
