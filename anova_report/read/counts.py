@@ -36,6 +36,7 @@ class _Expanded:
                     {name: Codes(f.codes[rows], f.levels) for name, f in batch.factors.items()},
                     {name: marks[rows] for name, marks in batch.declared_missing.items()},
                     0 if start else batch.excluded,
+                    {key: marks[rows] for key, marks in batch.marked.items()},
                 )
 
     def _check(self, batch: Batch) -> None:

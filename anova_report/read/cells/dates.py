@@ -10,16 +10,18 @@ from anova_report.read.arrays import Array, Floats, Mask, by_distinct, matches, 
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]*\.?"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
+_DAY = r"(\d\d?)(?:st|nd|rd|th)?"
 _YEAR = r"(\d{4}|\d\d)"
-_CLOCK = r"(?:[T, ]+(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([ap]m)? ?(z|utc|[-+]\d\d(?::?\d\d)?)?)?"
+_CLOCK = r"(?:[T,: ]+(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([ap]m)? ?(z|utc|[-+]\d\d(?::?\d\d)?)?)?"
 # Each layout with the order of its three parts; None is the order that countries disagree on.
 _LAYOUTS = (
     (r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)", "ymd"),
     (r"(\d\d?)\.(\d\d?)\.(\d{4})", None),
     (r"(\d\d)\.(\d\d)\.(\d\d)", None),
     (rf"(\d\d?)[-/](\d\d?)[-/]{_YEAR}", None),
-    (rf"(\d\d?)[-. ]*({_MONTH})[-, ]*{_YEAR}", "dmy"),
-    (rf"({_MONTH}) (\d\d?),? (\d{{4}})", "mdy"),
+    (rf"{_WEEKDAY}{_DAY}[-. ]*({_MONTH})[-, ]*{_YEAR}", "dmy"),
+    (rf"{_WEEKDAY}({_MONTH}) {_DAY},? (\d{{4}})", "mdy"),
 )
 _ANY_DATE = f"(?i)^(?:{'|'.join(layout for layout, _ in _LAYOUTS)}){_CLOCK}$"
 _PATTERNS = [(re.compile(layout + _CLOCK, re.IGNORECASE), order) for layout, order in _LAYOUTS]

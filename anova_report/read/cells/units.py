@@ -29,6 +29,7 @@ _NOT_UNITS = r"(?i)^([ap]m|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)$"
 
 def split_units(text: Array) -> tuple[Array, Array]:
     """Each cell's amount and its unit, both null where it has no unit."""
+    text = pc.replace_substring_regex(text, r"^(\(.*\d) ?%\)$", r"\1)%")  # An accountant's (2.5%).
     found = [pc.extract_regex(text, form) for form in _FORMS]
     amounts, units = (
         pc.coalesce(*(pc.struct_field(each, part) for each in found)) for part in ("amount", "unit")

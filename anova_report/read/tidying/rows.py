@@ -10,7 +10,7 @@ Row: TypeAlias = tuple[int, Sequence[Any]]  # Its line and its cells.
 
 _NUMERIC = re.compile(
     rf"[-+−(]?{CURRENCY}? ?[.,]?\d[\d.,:/ \u00a0\u202f'’eE+-]*"
-    rf"(?:[)%]|{CURRENCY}|(?<= )[^\s\d]{{1,5}})?"
+    rf"(?:%| ?%?\)|{CURRENCY}|(?<= )[^\s\d]{{1,5}})?"
 )
 
 

@@ -5,8 +5,9 @@ from datetime import timedelta
 import pandas as pd
 import pytest
 
+from anova_report import analyze
 from anova_report.read.source import Request
-from tests.read.reading import notes_of, read, refusal, source_of, values_of
+from tests.read.reading import days, notes_of, read, refusal, source_of, values_of
 
 V = Request(either=("v",))
 NUMBER = Request(numbers=("v",))
@@ -17,6 +18,7 @@ NUMBER = Request(numbers=("v",))
     [
         (["62 kg", "65.5kg", "70 Kg", "71", "NA"], [62, 65.5, 70, 71, None], "kg"),
         (["31.5%", "-2 %", "0"], [31.5, -2, 0], "%"),
+        (["(2.5%)", "3%", "(4 %)"], [-2.5, 3, -4], "%"),
         (["1,5\u00a0%", "2,25\u00a0%"], [1.5, 2.25], "%"),
         (["1 day", "2 days", "3 days"], [1, 2, 3], "days"),
         (["1.5 mg/L", "2mg/L"], [1.5, 2], "mg/L"),
@@ -143,3 +145,23 @@ def test_a_spreadsheet_error_is_never_a_group(column):
     path = column("ash", "#REF!", "elm")
     assert 'line 3, column "v": "#REF!"' in refusal(path, V)
     assert read(path, V, na="#REF!")["v"] == ["ash", None, "elm"]
+
+
+def test_counted_rows_keep_the_note_on_values_below_a_limit(saved):
+    path = saved("y,g,n\n<0.5,a,2\n0.9,a,3\n1.4,b,2\n2.5,b,3\n")
+    analysis = analyze(path, "y ~ g", below_limit="half", weights="n", weight_kind="counts")
+    assert [note["kind"] for note in analysis.results["reading"]] == ["below limit"]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "Tuesday, 5 March 2024",
+        "Tue, Mar 5, 2024",
+        "5th March 2024",
+        "March 5th, 2024",
+        "05MAR2024:00:00:00",
+    ],
+)
+def test_long_dates_are_dates_and_not_groups(column, cell):
+    assert read(column(cell, cell), V)["v"] == [days(2024, 3, 5)] * 2
