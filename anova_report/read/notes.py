@@ -1,6 +1,5 @@
 """What the reader skipped, converted or assumed, as records that the report can list."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
@@ -44,9 +43,3 @@ class ReadingNote:
     count: int = 0
     lines: tuple[int, ...] = field(default=(), metadata={"about_rows": True})
     values: tuple[str, ...] = ()
-
-
-def about_lines(kind: NoteKind, lines: Iterable[int]) -> tuple[ReadingNote, ...]:
-    """A note on these rows, or none if there are none."""
-    ordered = sorted(lines)
-    return (ReadingNote(kind, None, len(ordered), tuple(ordered[:MOST_LINES])),) if ordered else ()

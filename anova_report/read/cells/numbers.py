@@ -1,14 +1,12 @@
 """Numbers as people write them: decimal commas, thousands separators and words for missing."""
 
 import unicodedata
-from collections.abc import Iterable
-from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from anova_report.read.arrays import Array, Floats, Mask, among, matches, to_floats, trimmed
+from anova_report.read.arrays import Array, Floats, Mask, matches, to_floats
 from anova_report.read.table import Habits
 
 # No one calls a group by these names.
@@ -96,20 +94,6 @@ def mark_despite_doubt(text: Array, doubtful: Mask, habits: Habits) -> str | Non
         return None
     decimals = matches(text, ",").sum()
     return mark if mark == "." or decimals >= doubtful.sum() else None
-
-
-def habits_of(columns: Iterable[Array], habits: Habits) -> Habits:
-    """The habits that the number columns among these first rows of text show."""
-    marks, words = [], set[str]()
-    for column in columns:
-        text = trimmed(column).drop_null()
-        absent, numeric = among(text, ABSENT), look_like_numbers(text)
-        if numeric.any() and (numeric | absent).all():
-            marks.append(evident_mark(text))
-            words.update(text.filter(pa.array(absent)).to_pylist())
-    lead = marks.count(".") - marks.count(",")
-    mark = "." if lead > 0 else "," if lead < 0 else None
-    return replace(habits, mark=mark, missing_words=frozenset(words))
 
 
 def number_in(text: str) -> float | None:

@@ -3,7 +3,7 @@
 import re
 import weakref
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -49,10 +49,8 @@ class _Query:
     """Runs at once, to learn the names; the first reading takes the rows of that same run."""
 
     def __init__(self, url: str, name: str, options: Options) -> None:
-        self._url, self._name, self._private = url, name, options.private
-        self._text, self._parameters = bound(options.query or "", options.period, _dialect(url))
-        self._waiting: list[tuple[Any, Any]] = [self._run()]
-        self.names = list(self._waiting[0][1].keys())
+        self._url, self._name, self._options = url, name, options
+        self._waiting = [self._run()]
 
     def chunks(self, positions: Sequence[int]) -> Iterator[Chunk]:
         close, result = self._waiting.pop() if self._waiting else self._run()
@@ -74,24 +72,20 @@ class _Query:
         except ImportError:
             extra = "postgres" if self._url.startswith("postgres") else "sql"
             raise missing_extra("Reading a database", extra) from None
-        with self._refusing_errors():
+        with self._refusing_errors(), ExitStack() as opened:
             url = _with_defaults(sqlalchemy.make_url(self._url))
-            connection = sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool).connect()
-            opened: list[Any] = [connection]
-            close = weakref.finalize(self, _close_all, opened)
-            try:
-                if url.get_backend_name() == "sqlite":
-                    connection.exec_driver_sql("pragma query_only = on")
-                    driver: Any = connection.connection.driver_connection
-                    driver.create_collation(COLLATION, by_value)
-                streaming = connection.execution_options(yield_per=_FETCH_ROWS)
-                result = streaming.execute(sqlalchemy.text(self._text), self._parameters)
-                opened.append(result)
-                result.keys()
-            except BaseException:
-                close()
-                raise
-        return close, result
+            dialect = url.get_backend_name()
+            text, parameters = bound(str(self._options.query), self._options.period, dialect)
+            engine = sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool)
+            connection = opened.enter_context(engine.connect())
+            if dialect == "sqlite":
+                connection.exec_driver_sql("pragma query_only = on")
+                driver: Any = connection.connection.driver_connection
+                driver.create_collation(COLLATION, by_value)
+            streaming = connection.execution_options(yield_per=_FETCH_ROWS)
+            result = opened.enter_context(streaming.execute(sqlalchemy.text(text), parameters))
+            self.names = list(result.keys())
+            return weakref.finalize(self, opened.pop_all().close), result
 
     @contextmanager
     def _refusing_errors(self) -> Iterator[None]:
@@ -106,21 +100,11 @@ class _Query:
             raise InputError(f'The {self._name} needs its driver, "{error.name}".') from None
         except (SQLAlchemyError, ValueError) as error:
             cause = " ".join(str(getattr(error, "orig", None) or error).split())
-            if self._private and getattr(error, "statement", None):
+            if self._options.private and getattr(error, "statement", None):
                 cause = "the query failed. Run it without --private to see the database's message."
             for secret in _secrets(self._url):
                 cause = cause.replace(secret, "***")
             raise InputError(f"The {self._name} cannot be read: {cause}") from None
-
-
-def _dialect(url: str) -> str:
-    name = url.partition("://")[0].partition("+")[0]
-    return "postgresql" if name == "postgres" else name
-
-
-def _close_all(opened: list[Any]) -> None:
-    for resource in reversed(opened):
-        resource.close()
 
 
 def _with_defaults(url: Any) -> Any:

@@ -18,21 +18,20 @@ _1582 = np.datetime64("1582-10-14", "ms")
 
 
 def _instants(origin: np.datetime64, seconds: float, values: Floats) -> Array:
-    ticks = np.round(np.nan_to_num(values) * seconds * 1_000).astype("timedelta64[ms]")
-    return pa.array(origin + ticks, mask=np.isnan(values))
+    return pa.array(origin + np.round(values * seconds * 1_000).astype("m8[ms]"))
 
 
 def _months(length: int, values: Floats) -> Array:
     """The first day of each month, quarter or half-year since 1960."""
-    months = (np.floor(np.nan_to_num(values)) * length).astype("timedelta64[M]")
-    return pa.array((_1960.astype("M8[M]") + months).astype("M8[ms]"), mask=np.isnan(values))
+    months = _1960.astype("M8[M]") + (np.floor(values) * length).astype("m8[M]")
+    return pa.array(months.astype("M8[ms]"))
 
 
 def _weeks(values: Floats) -> Array:
     """Each of Stata's years has 52 weeks, of which the first starts on 1 January."""
-    years, weeks = np.divmod(np.floor(np.nan_to_num(values)), 52)
-    starts = (_1960.astype("M8[Y]") + years.astype("timedelta64[Y]")).astype("M8[ms]")
-    return pa.array(starts + weeks.astype("timedelta64[W]"), mask=np.isnan(values))
+    years, weeks = np.divmod(np.floor(values), 52)
+    starts = (_1960.astype("M8[Y]") + years.astype("m8[Y]")).astype("M8[ms]")
+    return pa.array(starts + weeks.astype("m8[W]"))
 
 
 def _clock(seconds: float, values: Floats) -> Array:

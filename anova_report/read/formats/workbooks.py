@@ -40,7 +40,8 @@ def open_workbook(path: Path, options: Options) -> dict[str, RawTable]:
     filled = sorted((s for s in sheets if s.rows), key=lambda s: -len(s.rows) * len(s.rows[0][1]))
     if not filled:
         raise InputError(f"{path.name} is empty: it has no column names and no rows.")
-    tables = {sheet.name: _table(path, sheet, options) for sheet in filled}
+    headed = [sheet for sheet in filled if options.header_line in dict(sheet.rows[:HEAD_ROWS])]
+    tables = {sheet.name: _table(path, sheet, options) for sheet in headed or filled}
     stackable = {
         name: table
         for name, table in tables.items()
@@ -57,8 +58,7 @@ class _Sheet(NamedTuple):
 
 def _table(path: Path, sheet: _Sheet, options: Options) -> RawTable:
     head = sheet.rows[:HEAD_ROWS]
-    header_line = options.header_line if options.header_line in dict(head) else 0
-    layout, footnotes = find_layout(head, path.name, header_line), set[int]()
+    layout, footnotes = find_layout(head, path.name, options.header_line), set[int]()
 
     def read(positions: Sequence[int]) -> Iterator[Chunk]:
         body = (row for row in sheet.rows if row[0] > layout.last_heading)

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
@@ -11,9 +11,9 @@ import numpy as np
 import pyarrow as pa
 
 from anova_report.errors import InputError
-from anova_report.read.arrays import to_arrow
-from anova_report.read.cells.numbers import habits_of
-from anova_report.read.notes import ReadingNote, about_lines
+from anova_report.read.arrays import among, to_arrow, trimmed
+from anova_report.read.cells.numbers import ABSENT, evident_mark, look_like_numbers
+from anova_report.read.notes import MOST_LINES, NoteKind, ReadingNote
 from anova_report.read.table import Chunk, Habits, RawColumn
 from anova_report.read.tidying.headers import Header, find_header
 from anova_report.read.tidying.rows import (
@@ -38,16 +38,12 @@ class TableLayout:
     """
 
     header: Header
+    last_heading: int  # The line after which the data starts.
     names: tuple[str, ...]
     named: int
     number_columns: tuple[int, ...]
     words: tuple[str, ...]
     title_lines: tuple[int, ...]
-
-    @property
-    def last_heading(self) -> int:
-        """The line after which the data starts."""
-        return _last_line(self.header)
 
     def fits(self, cells: Sequence[str]) -> bool:
         """A row may lack the usual trailing separator, but must not have it and lack a field."""
@@ -67,12 +63,17 @@ class TableLayout:
 
     def notes(self, summaries: Iterable[int], footnotes: Iterable[int]) -> tuple[ReadingNote, ...]:
         """On the rows that are not data: those above it, and those at these lines."""
-        return (
-            *about_lines("title rows", self.title_lines),
-            *about_lines("header rows", self.header.others),
-            *about_lines("units row", filter(None, [self.header.units_line])),
-            *about_lines("summary rows", summaries),
-            *about_lines("footnotes", footnotes),
+        skipped: dict[NoteKind, list[int]] = {
+            "title rows": list(self.title_lines),
+            "header rows": list(self.header.others),
+            "units row": list(filter(None, [self.header.units_line])),
+            "summary rows": sorted(summaries),
+            "footnotes": sorted(footnotes),
+        }
+        return tuple(
+            ReadingNote(kind, None, len(lines), tuple(lines[:MOST_LINES]))
+            for kind, lines in skipped.items()
+            if lines
         )
 
 
@@ -86,24 +87,30 @@ def find_layout(
     if header_line and header_line not in dict(rows):
         raise InputError(f"--header-line {header_line} is blank or beyond the start of {name}.")
     header = find_header(rows, header_line, row_names)
-    body = [row for row in rows if row[0] > _last_line(header)]
+    last = max(header.line, header.units_line or 0, *header.others)
+    body = [row for row in rows if row[0] > last]
     names, named = _names(header.names, [cells for _, cells in body], row_names)
     numeric = tuple(position for position in number_columns(body) if position < named)
     full = (cells for _, cells in body if _is_data(cells, len(names), numeric))
     words = sorted({cell for cells in full for cell in cells if isinstance(cell, str)})
     titles = tuple(line for line, _ in rows if line < header.line)
-    return TableLayout(header, names, named, numeric, tuple(words), titles)
+    return TableLayout(header, last, names, named, numeric, tuple(words), titles)
 
 
 def find_habits(head: Sequence[Row], layout: TableLayout, habits: Habits) -> Habits:
-    width = len(layout.names)
+    """Those that the columns of numbers show in the first rows."""
+    width, marks, words = len(layout.names), [], set[str]()
     body = [cells for line, cells in head if line > layout.last_heading and len(cells) == width]
-    columns = (
-        [cell for cell in column if isinstance(cell, str)] for column in zip(*body, strict=True)
-    )
-    return habits_of(
-        (pa.array(column, pa.string()) for column in islice(columns, _HABIT_COLUMNS)), habits
-    )
+    for column in islice(zip(*body, strict=True), _HABIT_COLUMNS):
+        cells = [cell for cell in column if isinstance(cell, str)]
+        text = trimmed(pa.array(cells, pa.string())).drop_null()
+        absent, numeric = among(text, ABSENT), look_like_numbers(text)
+        if numeric.any() and (numeric | absent).all():
+            marks.append(evident_mark(text))
+            words.update(text.filter(absent).to_pylist())
+    lead = marks.count(".") - marks.count(",")
+    mark = "." if lead > 0 else "," if lead < 0 else None
+    return replace(habits, mark=mark, missing_words=frozenset(words))
 
 
 def chunks_of(rows: Iterable[Row], positions: Sequence[int], width: int) -> Iterator[Chunk]:
@@ -118,10 +125,6 @@ def _is_data(cells: Sequence[Any], width: int, numeric: Sequence[int]) -> bool:
     if numeric and len(cells) == width:
         return has_numbers(cells[position] for position in numeric)
     return len(cells) == width and sum(map(is_filled, cells)) > 1
-
-
-def _last_line(header: Header) -> int:
-    return max(header.line, header.units_line or 0, *header.others)
 
 
 def _names(

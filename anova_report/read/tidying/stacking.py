@@ -1,7 +1,7 @@
 """Make one column of several that each hold a group or an occasion."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +11,7 @@ from anova_report.options import Options
 from anova_report.read.arrays import Array, plain, to_arrow, to_mask
 from anova_report.read.names import candidates, position_of, usable_names
 from anova_report.read.notes import ReadingNote
-from anova_report.read.table import Chunk, Chunks, RawColumn, RawTable
+from anova_report.read.table import Chunk, RawColumn, RawTable
 
 ROW = "row"
 
@@ -37,42 +37,34 @@ def stacked(table: RawTable, options: Options) -> RawTable:
     new = [RawColumn(options.names_to, levels=names), _values(sources, options.values_to)]
     if not candidates(rest, ROW) and ROW not in (options.names_to, options.values_to):
         new.append(RawColumn(ROW, measure="identifier"))
+    # With nothing beside the columns, a blank only pads a shorter group.
+    is_ragged = not usable_names(rest)
+
+    def chunks(positions: Sequence[int]) -> Iterator[Chunk]:
+        kept = [others[position] for position in positions if position < len(others)]
+        done = 0
+        for chunk in table.chunks(sorted([*kept, *chosen])):
+            size = len(chunk.lines)
+            values = _joined([plain(chunk.cells[position]) for position in chosen])
+            rows, columns = np.divmod(np.arange(len(values)), len(chosen))
+            if is_ragged:
+                filled = to_mask(values.is_valid())[columns * size + rows]
+                rows, columns = rows[filled], columns[filled]
+            cells = {others.index(old): chunk.cells[old].take(rows) for old in kept}
+            made = (pa.array(names).take(columns), values.take(columns * size + rows))
+            cells |= dict(enumerate([*made, pa.array(chunk.lines[rows])], len(others)))
+            numbers = np.arange(done + 1, done + 1 + len(rows))
+            yield Chunk(chunk.lines[rows], cells, chunk.doubtful, numbers)
+            done += len(rows)
+
     note = ReadingNote("stacked", options.values_to, len(names), values=names)
     return replace(
         table,
         variables=(*rest.variables, *new),
-        chunks=_Stack(table.chunks, chosen, others, names, is_ragged=not usable_names(rest)),
+        chunks=chunks,
         pieces=(),
         notes=lambda: (*table.notes(), note),
     )
-
-
-@dataclass(frozen=True)
-class _Stack:
-    """With nothing beside the columns, `is_ragged`, a blank only pads a shorter group."""
-
-    chunks: Chunks
-    chosen: list[int]
-    others: list[int]
-    names: tuple[str, ...]
-    is_ragged: bool
-
-    def __call__(self, positions: Sequence[int]) -> Iterator[Chunk]:
-        kept = [self.others[position] for position in positions if position < len(self.others)]
-        done = 0
-        for chunk in self.chunks(sorted([*kept, *self.chosen])):
-            size = len(chunk.lines)
-            values = _joined([plain(chunk.cells[position]) for position in self.chosen])
-            rows, columns = np.divmod(np.arange(len(values)), len(self.chosen))
-            if self.is_ragged:
-                filled = to_mask(values.is_valid())[columns * size + rows]
-                rows, columns = rows[filled], columns[filled]
-            cells = {self.others.index(old): chunk.cells[old].take(rows) for old in kept}
-            new = (pa.array(self.names).take(columns), values.take(columns * size + rows))
-            cells |= dict(enumerate([*new, pa.array(chunk.lines[rows])], len(self.others)))
-            numbers = np.arange(done + 1, done + 1 + len(rows))
-            yield Chunk(chunk.lines[rows], cells, chunk.doubtful, numbers)
-            done += len(rows)
 
 
 def _joined(arrays: Sequence[Array]) -> Array:

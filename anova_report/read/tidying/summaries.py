@@ -53,11 +53,10 @@ class WithoutSummaries:
             assert chunk is not None
             hearing = _Hearing([*before, chunk], watched, is_last=following is None)
             left_out, doubtful = hearing.verdicts(self._families(chunk, watched, real), real)
-            if left_out:
-                self.skipped.update(chunk.lines[left_out].tolist())
-                kept = chunk.filter(~np.isin(np.arange(len(chunk.lines)), left_out))
             doubts = {int(chunk.lines[row]): label for row, label in doubtful.items()}
-            yield replace(kept if left_out else chunk, doubtful=doubts)
+            self.skipped.update(chunk.lines[left_out].tolist())
+            kept = chunk.filter(~np.isin(chunk.lines, chunk.lines[left_out])) if left_out else chunk
+            yield replace(kept, doubtful=doubts)
             before = [chunk]
 
     def _families(
@@ -85,17 +84,9 @@ class _Candidate:
 
     row: int
     label: SummaryLabel
-    match: Match | None
+    match: Match
     is_odd: bool
     is_alone: bool
-
-    @property
-    def is_whole(self) -> bool:
-        return self.match is not None and self.match.is_whole
-
-    @property
-    def chance(self) -> float:
-        return self.match.chance if self.match else 1.0
 
 
 class _Hearing:
@@ -194,11 +185,11 @@ class _Hearing:
         """Whether most of a family look like summaries. Otherwise it is a group of the data."""
         rows = list(families[key])
         trial = self._candidates(stretch, families, key, rows[:_TRIAL_ROWS])
-        whole = [each for each in trial if each.is_whole]
+        whole = [each for each in trial if each.match.is_whole]
         if len(whole) == len(trial) and _joint_chance(whole) < _SUSPECT:
             return True
         like = [
-            each.is_odd or each.is_alone or (each.is_whole and each.chance < _SUSPECT)
+            each.is_odd or each.is_alone or (each.match.is_whole and each.match.chance < _SUSPECT)
             for each in trial
         ]
         return 2 * sum(like) > len(like)
@@ -211,7 +202,7 @@ class _Hearing:
         above = Stretch(self._columns, np.arange(self._size) < last)
         label = next((family[last] for family in families.values() if last in family), _NO_LABEL)
         match = above.match_within(last, label.statistic, np.arange(last))
-        if not match or not match.is_whole or match.chance > _PROVEN:
+        if not match.is_whole or match.chance > _PROVEN:
             return set(), {}
         if label.text:
             return set(), {last: label.text.strip()}
@@ -221,7 +212,7 @@ class _Hearing:
 
 def _joint_chance(candidates: list[_Candidate]) -> float:
     """Rows that repeat the same numbers are one piece of evidence."""
-    return prod({each.match.values: each.chance for each in candidates if each.match}.values())
+    return prod({each.match.values: each.match.chance for each in candidates}.values())
 
 
 def _proven(candidates: list[_Candidate]) -> set[int]:
@@ -229,18 +220,14 @@ def _proven(candidates: list[_Candidate]) -> set[int]:
     return {
         each.row
         for each in candidates
-        if each.match
-        and (
-            (chance <= _PROVEN and each.is_whole)
-            or (chance <= _PROVEN_IF_ODD and each.is_odd)
-            or (chance <= _SUSPECT and each.is_alone and each.is_whole)
-        )
+        if (each.match.is_whole and chance <= (_SUSPECT if each.is_alone else _PROVEN))
+        or (each.match.values and each.is_odd and chance <= _PROVEN_IF_ODD)
     }
 
 
 def _with_neighbours(proven: set[int], candidates: list[_Candidate]) -> set[int]:
     """Next to a proven summary, it is enough that a row's numbers agree."""
-    agreeing = sorted(each.row for each in candidates if each.is_whole)
+    agreeing = sorted(each.row for each in candidates if each.match.is_whole)
     for row in (*agreeing, *reversed(agreeing)):
         if row - 1 in proven or row + 1 in proven:
             proven.add(row)

@@ -27,15 +27,15 @@ _AFTER_NUMBER = r"(\d) ?(?:[%±°(].*|[a-zA-ZµÀ-\x{1fff}\x{3040}-\x{d7ff}]{1,5
 
 @dataclass(frozen=True)
 class Match:
-    """A row's numbers are the statistic of other rows.
+    """A row's numbers are the statistic of other rows or, with no `values`, are not.
 
     `chance` is roughly how often a row of data would come as near. `values` are the numbers that
     agree, and `is_whole` says that nearly all of the row's numbers do.
     """
 
-    chance: float
-    values: tuple[float, ...]
-    is_whole: bool
+    chance: float = 1.0
+    values: tuple[float, ...] = ()
+    is_whole: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,21 +125,21 @@ class Stretch:
     def is_below_data(self, row: int) -> bool:
         return len(self._data) > 1 and bool(row > self._data[-1])
 
-    def match(self, row: int, position: int, label: SummaryLabel) -> Match | None:
-        best = None
+    def match(self, row: int, position: int, label: SummaryLabel) -> Match:
+        best = Match()
         for scope in self._scopes(row, position, label):
             found = self.match_within(row, label.statistic, scope)
-            if found and (best is None or found.is_whole or found.chance < best.chance):
+            if not best.values or found.is_whole or found.chance < best.chance:
                 best = found
-            if best and best.is_whole:
+            if best.is_whole:
                 break
         return best
 
-    def match_within(self, row: int, statistic: str, scope: Indices) -> Match | None:
+    def match_within(self, row: int, statistic: str, scope: Indices) -> Match:
         filled = [column for column in self.numbers.values() if np.isfinite(column.values[row])]
         chances = {c: chance for c in filled if (chance := c.chance(row, statistic, scope))}
         if not chances or (len(scope) == 1 and len(chances) < len(filled)):
-            return None
+            return Match()
         others = [c for c in filled if c not in chances and len(np.unique(c.values[scope])) > 1]
         # Beside its sums, a row of totals may have ratios.
         has_sum = statistic == "total" and any(column.is_beyond(row) for column in chances)

@@ -117,3 +117,7 @@ def test_a_cell_merged_downwards_in_an_opendocument_sheet(tmp_path):
             "</office:spreadsheet></office:body></office:document-content>",
         )
     assert read(tmp_path / "book.ods") == {"g": ["ash", "ash", "elm", "elm"], "y": [1, 2, 3, 4]}
+
+
+def test_a_header_line_that_no_sheet_has_is_refused(save):
+    assert "--header-line 40 is blank or beyond" in refusal(save(ROWS), header_line=40)
