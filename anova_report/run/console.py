@@ -8,13 +8,14 @@ import re
 import sys
 import time
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TypeVar
 
-from anova_report.run.location import hide_passwords
-from anova_report.run.outcome import Outcome
+from anova_report.run.ending import Ending, Status
+from anova_report.run.jobs.data_address import hide_passwords
 
 _Item = TypeVar("_Item")
 
@@ -24,32 +25,56 @@ _PLAIN = str.maketrans("−–—─×‘’“”", "----x''\"\"")
 
 
 class Console:
-    """`quiet` keeps to what went wrong. `as_json` logs every report, a line each."""
+    """Tells how each report ended, and keeps the score for the exit status.
 
-    def __init__(self, *, quiet: bool = False, as_json: bool = False) -> None:
-        self.quiet = quiet
+    `as_json` logs every report, a line each. For a `job` file it keeps to what went wrong.
+    """
+
+    def __init__(self, job: Path | None = None, as_json: bool = False) -> None:
+        self.job = job
         self.as_json = as_json
         self.period: str | None = None  # Set while a range of periods is run.
+        self.statuses: set[Status] = set()
+        self._wrote = False
         self._last = time.monotonic()
 
-    def tell(self, outcome: Outcome, job: Path | None = None) -> None:
-        if outcome.text:
-            print(outcome.text, flush=True)
+    @property
+    def status(self) -> Status:
+        """A refusal promises that nothing was written, so beside other reports it is a failure."""
+        broken_promise = self._wrote and Status.REFUSED in self.statuses
+        return Status.FAILED if broken_promise else Status.gravest(self.statuses)
+
+    @contextmanager
+    def catching(self, also: Callable[[Ending], None] = lambda _: None) -> Iterator[None]:
+        """A failure in the block is told, and given to `also`, and does not stop what follows."""
+        try:
+            yield
+        except BrokenPipeError:
+            raise
+        except Exception as error:
+            self.tell(ending := Ending.of_error(error))
+            also(ending)
+
+    def tell(self, ending: Ending) -> None:
+        self.statuses.add(ending.status)
+        self._wrote |= bool(ending.written)
+        if ending.text:
+            print(ending.text, flush=True)
         if self.as_json:
-            print(json.dumps(self._record(outcome, job)), file=sys.stderr)
+            print(json.dumps(self._record(ending)), file=sys.stderr)
             return
-        group = outcome.group and f'group "{outcome.group}"'
-        place = "".join(f"{part}: " for part in (job, self.period, group) if part)
-        for problem in filter(None, (outcome.error, *outcome.failed_checks)):
+        group = ending.group and f'group "{ending.group}"'
+        place = "".join(f"{part}: " for part in (self.job, self.period, group) if part)
+        for problem in filter(None, (ending.error, *ending.failed_checks)):
             self.say(f"anova-report: {place}{problem}")
-        if not self.quiet:
-            for alert in outcome.alerts if outcome.paths else ():
+        if not self.job:
+            for alert in ending.alerts if ending.paths else ():
                 self.say(f"Note: {place}{alert}")
-            for path in outcome.written:
+            for path in ending.written:
                 print(harmless(f"Wrote {path}"))
 
     def moved(self, paths: Iterable[Path]) -> None:
-        for path in () if self.quiet else paths:
+        for path in () if self.job else paths:
             self.say(f"Note: {path} is from an earlier run, and was moved to outdated/ beside it.")
 
     def say(self, message: str) -> None:
@@ -69,18 +94,18 @@ class Console:
                 bar.update()
                 bar.refresh()
 
-    def _record(self, outcome: Outcome, job: Path | None) -> dict[str, object]:
+    def _record(self, ending: Ending) -> dict[str, object]:
         started, self._last = self._last, time.monotonic()
         return {
             "time": datetime.now(UTC).isoformat(timespec="seconds"),
-            "job": job and str(job),
-            "group": outcome.group,
-            "status": outcome.status.name.lower(),
-            "outputs": [str(path) for path in outcome.written],
-            "rows": outcome.rows,
-            "alerts": outcome.alerts,
-            "failed_checks": outcome.failed_checks,
-            "error": outcome.error and hide_passwords(outcome.error),
+            "job": self.job and str(self.job),
+            "group": ending.group,
+            "status": ending.status.name.lower(),
+            "outputs": [str(path) for path in ending.written],
+            "rows": ending.rows,
+            "alerts": ending.alerts,
+            "failed_checks": ending.failed_checks,
+            "error": ending.error and hide_passwords(ending.error),
             "seconds": round(self._last - started, 3),
         }
 

@@ -20,14 +20,15 @@ from anova_report.read.keeping import buckets
 from anova_report.read.source import Source
 from anova_report.read.subsets.groups import MISSING_GROUP, split
 from anova_report.render import formats
-from anova_report.run import outdated, placeholders, workers
+from anova_report.run import stale_reports, workers
 from anova_report.run.console import Console
-from anova_report.run.destinations import check_destinations
-from anova_report.run.job import Job
+from anova_report.run.ending import Ending, Status
+from anova_report.run.jobs import placeholders
+from anova_report.run.jobs.destinations import check_destinations
+from anova_report.run.jobs.job import Job
 from anova_report.run.one_report import Made, Order, attempt
-from anova_report.run.outcome import Outcome, Status, exit_status
+from anova_report.run.run_lock import turn_at
 from anova_report.run.signals import write_undisturbed
-from anova_report.run.turns import turn_at
 
 
 def divide(job: Job, whole: Order) -> list[Order]:
@@ -47,39 +48,35 @@ def divide(job: Job, whole: Order) -> list[Order]:
     return orders
 
 
-def run(
-    job: Job, orders: Sequence[Order], console: Console, saved: Callable[[Made], None]
-) -> Status:
+def run(job: Job, orders: Sequence[Order], console: Console, saved: Callable[[Made], None]) -> None:
     """Each report is written as it arrives, so only a few are ever held in memory."""
-    entries, statuses, offers, sample = [], set(), {}, None
+    entries, offers, sample = [], {}, None
     with turn_at(job.index_path), _spread(job, len(orders)) as spread:
         reports = spread(attempt, orders)
-        earlier = {path for name in outdated.earlier_names(job) for path in job.written(name)}
+        earlier = {path for name in stale_reports.earlier_names(job) for path in job.written(name)}
         vanished = earlier.difference(*map(_written, orders))
-        console.moved(outdated.move_aside(sorted(vanished, key=str)))
+        console.moved(stale_reports.move_aside(sorted(vanished, key=str)))
         for made, order in zip(console.progress(reports, len(orders)), orders, strict=True):
             write_undisturbed(made.files)
             if not made.standing:
-                console.moved(outdated.move_aside(_written(order)))
-            console.tell(made.outcome, job.file)
+                console.moved(stale_reports.move_aside(_written(order)))
+            console.tell(made.ending)
             saved(made)
             entries.append(_entry(job, made))
-            statuses.add(made.outcome.status)
             if made.candidates:
                 offers[str(order.group)], sample = made.candidates, sample or made.record
         if not any(entry.standing for entry in entries):
-            console.moved(outdated.move_aside([job.index_path]))
-            return exit_status(statuses - {Status.DONE} or {Status.REFUSED})
+            console.moved(stale_reports.move_aside([job.index_path]))
+            console.statuses.add(Status.REFUSED)  # Even if all were only too small to show.
+            return
         document, options = _index(
             job, entries, sample, across_groups(offers, partial(_refit, orders))
         )
-        paths = list({job.index_path, outdated.record_of(job.index_path)})
+        paths = list({job.index_path, stale_reports.record_of(job.index_path)})
         # A worker on this machine has the libraries loaded, which this process has not.
         here = map if job.options.scheduler else spread
         write_undisturbed(next(here(formats.render, [document], [paths], [options])))
-    console.tell(Outcome(paths=(job.index_path,)), job.file)
-    # A refusal promises that nothing was written, and here the other groups were.
-    return Status.FAILED if Status.REFUSED in statuses else exit_status(statuses)
+    console.tell(Ending(paths=(job.index_path,)))
 
 
 def _written(order: Order) -> tuple[Path, ...]:
@@ -98,7 +95,7 @@ def _order(job: Job, whole: Order, source: Source, group: str, file_name: str) -
     # A group that missed a run compares with the last results that it had.
     for path in paths:
         if str(path) == settings.get("compare") and buckets.content_of(path) is None:
-            settings["compare"] = str(outdated.aside(path))
+            settings["compare"] = str(stale_reports.aside(path))
     plan = replace(whole.plan, source=source, options=whole.plan.options.updated(settings))
     return replace(whole, plan=replace(plan, group=group), paths=paths, by=job.by, group=group)
 
@@ -124,16 +121,16 @@ def _spread(job: Job, count: int) -> Iterator[workers.Map]:
 
 
 def _entry(job: Job, made: Made) -> Entry:
-    outcome = made.outcome
-    assert outcome.group is not None
+    ending = made.ending
+    assert ending.group is not None
     # A browser opens a page more readily than anything else, and the results file least of all.
-    paths = sorted(outcome.paths, key=lambda path: {".html": 0, ".json": 2}.get(path.suffix, 1))
-    files = tuple(filter(None, (outdated.link(path, job.index_path) for path in paths)))
-    error = outcome.error and (
-        outcome.reason_for_readers(job.options.private)
+    paths = sorted(ending.paths, key=lambda path: {".html": 0, ".json": 2}.get(path.suffix, 1))
+    files = tuple(filter(None, (stale_reports.link(path, job.index_path) for path in paths)))
+    error = ending.error and (
+        ending.reason_for_readers(job.options.private)
         or "No report could be made. The messages of the run say why."
     )
-    return Entry(outcome.group, made.standing, files, outcome.failed_checks, error)
+    return Entry(ending.group, made.standing, files, ending.failed_checks, error)
 
 
 def _refit(orders: Sequence[Order], group: str) -> Effects:

@@ -16,8 +16,8 @@ from anova_report.planning import Plan
 from anova_report.render import formats
 from anova_report.render.saving import Files
 from anova_report.report import Report
-from anova_report.run.checks import Checks
-from anova_report.run.outcome import Outcome, Status
+from anova_report.run.ending import Ending, Status
+from anova_report.run.jobs.checks import Checks
 from anova_report.run.render_process import Render
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ class Order:
 
 @dataclass(frozen=True)
 class Made:
-    outcome: Outcome
+    ending: Ending
     files: Files = field(default_factory=dict)
     standing: Standing | None = None
     notice: "Notice | None" = None
@@ -63,7 +63,7 @@ def make(order: Order, render: Render = formats.render) -> Made:
     if order.by and order.group is not None:
         report.document = naming_group(report.document, order.by, order.group, report.options)
     rows = report.rows_file()
-    outcome = Outcome(
+    ending = Ending(
         status=Status.CHECK_FAILED if failed else Status.DONE,
         group=order.group,
         paths=order.paths,
@@ -75,7 +75,7 @@ def make(order: Order, render: Render = formats.render) -> Made:
     )
     with _RENDERING:
         document, options, figures = report.document, report.options, standing(results)
-        made = Made(outcome, {**render(document, order.paths, options), **rows}, figures)
+        made = Made(ending, {**render(document, order.paths, options), **rows}, figures)
         if order.by and isinstance(subject, Analysis):
             offered = candidates(subject.record, subject.effects)
             made = replace(made, record=without_rows(subject.record), candidates=offered)
@@ -88,16 +88,16 @@ def make(order: Order, render: Render = formats.render) -> Made:
 
 
 def attempt(order: Order, render: Render = formats.render) -> Made:
-    """Like `make`, but a failure is an outcome, so that one group does not stop the others."""
+    """Like `make`, but a failure is an ending, so that one group does not stop the others."""
     try:
         return make(order, render)
     except Exception as error:
-        return Made(Outcome.of_error(error, order.group))
+        return Made(Ending.of_error(error, order.group))
 
 
-def rehearse(order: Order) -> Outcome:
+def rehearse(order: Order) -> Ending:
     """How the report would end, with nothing rendered or shown."""
-    return replace(attempt(order, lambda *_: {}).outcome, paths=(), rows_file=None, text="")
+    return replace(attempt(order, lambda *_: {}).ending, paths=(), rows_file=None, text="")
 
 
 def _alerts(document: Document) -> list[str]:

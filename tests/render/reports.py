@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from anova_report import Report, analyze, api, audit, planning
-from anova_report.run import jobfile
+from anova_report.run.jobs import jobfile
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 BABIES = EXAMPLES / "birthweight" / "babies.csv"

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from anova_report.run.checks import Checks
+from anova_report.run.jobs.checks import Checks
 
 RESULTS = {
     "rows": {"read": 5000, "excluded": 3000, "dropped": 500, "used": 1500},

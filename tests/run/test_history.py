@@ -11,7 +11,8 @@ from statsmodels.stats.oneway import anova_generic
 
 from anova_report import analyze
 from anova_report.read.formats import delimited
-from anova_report.run import outdated, placeholders
+from anova_report.run import stale_reports
+from anova_report.run.jobs import placeholders
 from tests.explain.cases import plain
 from tests.run.delivery.servers import HOST, MailServer
 
@@ -135,7 +136,7 @@ def indexed(command, table, formula, *more):
 
 def effect_of(command, table, formula, *more):
     indexed(command, table, formula, *more)
-    return read(outdated.record_of(Path("index.md")))["effect"]
+    return read(stale_reports.record_of(Path("index.md")))["effect"]
 
 
 def test_the_index_compares_one_step_of_the_main_predictor(command, year):

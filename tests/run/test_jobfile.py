@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from anova_report import InputError, Options
-from anova_report.run import jobfile
-from anova_report.run.job import Job
+from anova_report.run.jobs import jobfile
+from anova_report.run.jobs.job import Job
 
 MODEL = 'data = "sales.csv"\nformula = "y ~ x"\n'
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from anova_report import InputError
-from anova_report.run.placeholders import file_names, previous_period
+from anova_report.run.jobs.placeholders import file_names, previous_period
 
 
 @pytest.mark.parametrize(

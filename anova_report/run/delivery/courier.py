@@ -16,11 +16,11 @@ from anova_report.run.delivery.notices import Notice
 from anova_report.run.delivery.receipts import Receipts
 from anova_report.run.delivery.sending import NotSentError, persist
 from anova_report.run.delivery.settings import EVERY_GROUP, ROWS, Mail, Urgency, Webhook
-from anova_report.run.job import Job
-from anova_report.run.location import hide_passwords
+from anova_report.run.ending import Ending, Status
+from anova_report.run.jobs.data_address import hide_passwords
+from anova_report.run.jobs.job import Job
 from anova_report.run.one_report import Made
-from anova_report.run.outcome import Outcome, Status
-from anova_report.run.turns import turn_at
+from anova_report.run.run_lock import turn_at
 
 _Parcel = tuple[Notice, Mapping[str, bytes]]
 
@@ -32,44 +32,40 @@ class Courier:
         self._job = job
         self._spool = spool
         self._resend = resend
-        self._receipts = Receipts(job, afresh=resend)
+        self.receipts = Receipts(job, afresh=resend)
         self._groups: list[str] = []
         self._for_webhook: list[Notice] = []
         self._parcels = 0
 
-    def require_receipts(self) -> None:
-        """A message that could not be noted would be sent again by every rerun."""
-        self._receipts.require_writable()
-
     def take(self, made: Made) -> None:
         """A report that has been saved, or a group that has none."""
-        outcome, attach = made.outcome, self._job.mail.attach if self._job.mail else ()
-        if not made.notice and outcome.status is Status.DONE:
+        ending, attach = made.ending, self._job.mail.attach if self._job.mail else ()
+        if not made.notice and ending.status is Status.DONE:
             return  # Too small for a private report, which is no failure.
-        if outcome.group is not None:
-            self._groups.append(outcome.group)
+        if ending.group is not None:
+            self._groups.append(ending.group)
         if made.notice:
-            paths = [path for path in outcome.paths if path.suffix.lower() in attach]
-            paths += [outcome.rows_file] if outcome.rows_file and ROWS in attach else []
+            paths = [path for path in ending.paths if path.suffix.lower() in attach]
+            paths += [ending.rows_file] if ending.rows_file and ROWS in attach else []
             self._keep(made.notice, {path.name: bytes(made.files[path]) for path in paths})
         else:
-            self._keep(self._failure(outcome.group, self._reason(outcome)), {})
+            self._keep(self._failure(ending.group, self._reason(ending)), {})
 
-    def take_failure(self, outcome: Outcome) -> None:
+    def take_failure(self, ending: Ending) -> None:
         """The whole run's. Its reason may quote any group's rows, so a group's readers get none."""
-        self._keep(self._failure(None, self._reason(outcome)), {})
+        self._keep(self._failure(None, self._reason(ending)), {})
         self._tell_the_rest(None)
 
     def take_absences(self) -> None:
         """Readers who expect a group's report hear that the data had too little for one."""
         self._tell_the_rest(load_sentences(self._job.filled_options().template).messages.no_rows())
 
-    def deliver(self) -> Iterator[Outcome]:
-        """Gives an outcome for whatever could not be sent."""
+    def deliver(self) -> Iterator[Ending]:
+        """Gives an ending for whatever could not be sent."""
         with ExitStack() as stack:
             # Where no lock can be made no report was saved either, and that is still to be told.
             with suppress(AnovaReportError):
-                stack.enter_context(turn_at(self._receipts.folder))
+                stack.enter_context(turn_at(self.receipts.folder))
             if self._job.mail:
                 yield from self._mail_all(self._job.mail)
             if self._job.webhook:
@@ -93,8 +89,8 @@ class Courier:
             pickle.dump((notice, files), self._spool)
             self._parcels += 1
 
-    def _reason(self, outcome: Outcome) -> str | None:
-        reason = outcome.reason_for_readers(self._job.options.private)
+    def _reason(self, ending: Ending) -> str | None:
+        reason = ending.reason_for_readers(self._job.options.private)
         return reason and hide_passwords(reason)
 
     def _failure(self, group: str | None, reason: str | None) -> Notice:
@@ -108,7 +104,7 @@ class Courier:
             plain = {"template": None, "logo": None, "accent": type(options).accent}
             return tell(options.updated(plain))
 
-    def _mail_all(self, settings: Mail) -> Iterator[Outcome]:
+    def _mail_all(self, settings: Mail) -> Iterator[Ending]:
         self._spool.seek(0)
         stopped: NotSentError | None = None
         for _ in range(self._parcels):
@@ -118,7 +114,7 @@ class Courier:
                 readers = {
                     key: readers[key] for key in readers if key not in settings.readers(None)
                 }
-            if not (owed := self._receipts.owed(notice, readers)):
+            if not (owed := self.receipts.owed(notice, readers)):
                 continue
             try:
                 if stopped:  # A dead server is not waited for again with each group.
@@ -135,12 +131,12 @@ class Courier:
     def _mail(self, settings: Mail, parcel: _Parcel, addresses: Sequence[str]) -> None:
         notice, files = parcel
         # Many mailboxes drop a message that they know, which suits a retry but not a resend.
-        identity = secrets.token_hex(16) if self._resend else self._receipts.identity(notice)
+        identity = secrets.token_hex(16) if self._resend else self.receipts.identity(notice)
         message, waiting = mail.compose(settings, notice, files, identity), list(addresses)
 
         def attempt() -> None:
             refused = mail.send(settings, message, waiting)
-            self._receipts.note(notice, [each.lower() for each in waiting if each not in refused])
+            self.receipts.note(notice, [each.lower() for each in waiting if each not in refused])
             waiting[:] = refused
             if refused:
                 raise mail.refusal(settings, refused)
@@ -148,7 +144,7 @@ class Courier:
         persist(attempt)
 
     def _post(self, settings: Webhook) -> None:
-        owed = [each for each in self._for_webhook if self._receipts.owed(each, [settings.url])]
+        owed = [each for each in self._for_webhook if self.receipts.owed(each, [settings.url])]
         if not owed:
             return
         # Only the words for "more" are needed, and a failure may be that of the template folder.
@@ -159,12 +155,12 @@ class Courier:
         def attempt() -> None:
             webhook.post(settings, body)
             for notice in owed:
-                self._receipts.note(notice, [settings.url])
+                self.receipts.note(notice, [settings.url])
 
         persist(attempt)
 
 
-def rehearse(job: Job, groups: Sequence[str]) -> Iterator[Outcome]:
+def rehearse(job: Job, groups: Sequence[str]) -> Iterator[Ending]:
     """Try each connection once, and send nothing."""
 
     def log_in(settings: Mail) -> None:
@@ -178,9 +174,9 @@ def rehearse(job: Job, groups: Sequence[str]) -> Iterator[Outcome]:
         try:
             trial()
         except AnovaReportError as error:
-            yield Outcome(status=Status.FAILED, error=str(error))
+            yield Ending(status=Status.FAILED, error=str(error))
 
 
-def _not_sent(error: Exception, group: str | None = None) -> Outcome:
+def _not_sent(error: Exception, group: str | None = None) -> Ending:
     reason = f"Not sent. {error} Run the job again to send what is missing."
-    return Outcome(status=Status.FAILED, group=group, error=reason)
+    return Ending(status=Status.FAILED, group=group, error=reason)

@@ -10,7 +10,7 @@ from anova_report.read.keeping.buckets import content_of
 from anova_report.render.saving import require_writable
 from anova_report.run.delivery.notices import Notice
 from anova_report.run.delivery.settings import Urgency
-from anova_report.run.job import Job
+from anova_report.run.jobs.job import Job
 from anova_report.run.signals import write_undisturbed
 
 
@@ -24,6 +24,7 @@ class Receipts:
         self._afresh = afresh
 
     def require_writable(self) -> None:
+        """A message that could not be noted would be sent again by every rerun."""
         require_writable([self.folder / "receipt"])
 
     def identity(self, notice: Notice) -> str:

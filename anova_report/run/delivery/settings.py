@@ -10,7 +10,7 @@ from urllib.parse import SplitResult, unquote, urlsplit
 
 from anova_report.errors import InputError
 from anova_report.options import chosen, coerce, require_known
-from anova_report.run.location import expand_variables
+from anova_report.run.jobs.data_address import expand_variables
 
 if TYPE_CHECKING:
     from email.headerregistry import Address

@@ -10,7 +10,7 @@ import s3fs
 from anova_report import Report, analyze
 from anova_report.errors import AnovaReportError, InputError
 from anova_report.read.keeping import buckets
-from anova_report.run import jobfile
+from anova_report.run.jobs import jobfile
 from tests.run.delivery.servers import free_port, s3_environment, s3_server
 
 FORMULA = "units ~ price + promotion"

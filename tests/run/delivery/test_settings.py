@@ -5,7 +5,7 @@ import pytest
 import tomli_w
 
 from anova_report.errors import InputError
-from anova_report.run import jobfile
+from anova_report.run.jobs import jobfile
 
 MAIL = {"server": "smtps://me:hunter2@127.0.0.1:1", "from": "r@x.org", "to": "a@x.org"}
 

@@ -7,13 +7,19 @@ from pathlib import Path
 from anova_report.errors import InputError
 from anova_report.read.keeping import buckets
 from anova_report.render.saving import require_writable
-from anova_report.run import location
-from anova_report.run.job import Job
+from anova_report.run.jobs import data_address
+from anova_report.run.jobs.job import Job
+
+
+def check_paths(job: Job) -> None:
+    """The paths of groups are checked later, once the data has named them."""
+    check_destinations(job, [job.index_path] if job.by else job.written())
+    _check_compare_folder(job)
 
 
 def check_destinations(job: Job, paths: Sequence[Path]) -> None:
     require_writable(paths)
-    inputs = dict.fromkeys(map(_identity, location.files_of(job.source)), "data")
+    inputs = dict.fromkeys(map(_identity, data_address.files_of(job.source)), "data")
     texts = (
         path for each in job.options.text.values() for path in buckets.matching(job.pattern(each))
     )
@@ -32,7 +38,7 @@ def check_destinations(job: Job, paths: Sequence[Path]) -> None:
             )
 
 
-def check_compare_folder(job: Job) -> None:
+def _check_compare_folder(job: Job) -> None:
     """A missing file means a first run, so with a mistyped folder every run would be the first."""
     made = {_undated(each) for output in job.output for each in job.pattern(output).parents}
     for key in ("compare", "history"):

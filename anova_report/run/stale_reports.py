@@ -9,8 +9,8 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from anova_report.read.keeping import buckets
-from anova_report.run import placeholders
-from anova_report.run.job import Job
+from anova_report.run.jobs import placeholders
+from anova_report.run.jobs.job import Job
 
 _FOLDER = "outdated"
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from anova_report.read.keeping.buckets import bucket_of
 from anova_report.render.saving import locked
-from anova_report.run.scratch import shared_folder
+from anova_report.run.temporary_folder import shared_folder
 
 
 def turn_at(path: Path) -> AbstractContextManager[None]:

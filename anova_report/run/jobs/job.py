@@ -9,9 +9,9 @@ from pathlib import Path
 from anova_report.errors import InputError, suggestion
 from anova_report.options import Options
 from anova_report.read.keeping import buckets
-from anova_report.run import location, placeholders
-from anova_report.run.checks import Checks
 from anova_report.run.delivery.settings import Mail, Webhook
+from anova_report.run.jobs import data_address, placeholders
+from anova_report.run.jobs.checks import Checks
 
 PATH_OPTIONS = ("compare", "history", "logo", "template", "rows")
 
@@ -44,7 +44,7 @@ class Job:
     @property
     def source(self) -> str:
         """The data's path or URL, ready to open."""
-        return location.with_path(self.data, lambda path: str(self._path(path)))
+        return data_address.with_path(self.data, lambda path: str(self._path(path)))
 
     def by_period(self) -> list["Job"]:
         """A job for each period of a range. Only the last tells anyone: the rest is old news."""
@@ -154,7 +154,7 @@ class Job:
             raise InputError('There is no "formula". Give one, such as "y ~ x + group".')
         if self.auditing and self.checks.max_vif is not None:
             raise InputError('An audit has no variance inflation factors. Remove "max_vif".')
-        in_files = location.path_in(self.data) or buckets.bucket_of(self.data)
+        in_files = data_address.path_in(self.data) or buckets.bucket_of(self.data)
         if self.checks.max_unusual is not None and not self.options.history:
             raise InputError('"max_unusual" needs "history", the results of earlier periods.')
         if self.checks.max_age_days is not None and not in_files:

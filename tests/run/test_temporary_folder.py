@@ -3,12 +3,12 @@ import subprocess
 import sys
 from contextlib import ExitStack
 
-from anova_report.run.scratch import clear_leftovers
+from anova_report.run.temporary_folder import clear_leftovers
 
 RUN = """
 import tempfile
-from anova_report.run import scratch
-scratch.claim()
+from anova_report.run import temporary_folder
+temporary_folder.claim()
 print(tempfile.mkstemp()[1], flush=True)
 input()
 """

@@ -11,10 +11,10 @@ import tomli_w
 from anova_report.errors import InputError
 from anova_report.options import Options, coerce, require_known
 from anova_report.read.keeping.buckets import bucket_of
-from anova_report.run import location
-from anova_report.run.checks import Checks
 from anova_report.run.delivery.settings import Mail, Webhook
-from anova_report.run.job import PATH_OPTIONS, Job
+from anova_report.run.jobs import data_address
+from anova_report.run.jobs.checks import Checks
+from anova_report.run.jobs.job import PATH_OPTIONS, Job
 
 _OWN_KEYS = {
     "data": str,
@@ -39,7 +39,7 @@ def load(file: Path, period: str | None = None) -> Job:
     if mail is not None:
         mail = Mail.from_table(mail, own.get("output", ()), own.get("by"), options.rows)
     return Job(
-        data=location.expand_variables(own.pop("data")),
+        data=data_address.expand_variables(own.pop("data")),
         auditing=own.pop("audit", False) or bool(options.actual or options.predicted),
         options=options,
         checks=Checks.from_table({} if checks is None else checks),
@@ -60,10 +60,10 @@ def dump(job: Job, file: Path) -> bytes:
 
     if job.data == "-":
         raise InputError("A job cannot be saved with standard input as its data. Name a file.")
-    source = location.with_path(job.data, moved)
+    source = data_address.with_path(job.data, moved)
     settings = job.options.settings()
     table = {
-        "data": location.hide_passwords(source, location.PASSWORD_VARIABLE),
+        "data": data_address.hide_passwords(source, data_address.PASSWORD_VARIABLE),
         "formula": job.formula,
         "audit": job.auditing,
         "output": [moved(path) for path in job.output],

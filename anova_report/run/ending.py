@@ -1,5 +1,6 @@
 """How one report ended."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
@@ -10,16 +11,20 @@ from anova_report.errors import AnovaReportError, InputError, TooFewRowsError
 
 
 class Status(IntEnum):
-    """The values are exit statuses."""
+    """The values are exit statuses. Of the failures, the lower is the graver."""
 
     DONE = 0
     FAILED = 1
     REFUSED = 2
     CHECK_FAILED = 3
 
+    @classmethod
+    def gravest(cls, statuses: Iterable[Self]) -> Self:
+        return min(filter(None, statuses), default=cls(0))
+
 
 @dataclass(frozen=True, kw_only=True)
-class Outcome:
+class Ending:
     """`alerts` are the caveats of page 1. `text` is the report itself, if it has no file."""
 
     status: Status = Status.DONE
@@ -47,12 +52,6 @@ class Outcome:
         """A refusal may quote a level, and a fault holds a traceback. A small group is neither."""
         hidden = self.status is Status.FAILED or (private and self.status is Status.REFUSED)
         return None if hidden else self.error
-
-
-def exit_status(statuses: set[Status]) -> Status:
-    """The gravest of several."""
-    order = (Status.FAILED, Status.REFUSED, Status.CHECK_FAILED)
-    return next((status for status in order if status in statuses), Status.DONE)
 
 
 def _explain(error: Exception) -> str:
