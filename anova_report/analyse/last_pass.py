@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from anova_report.analyse.inference import Inference
 from anova_report.analyse.uncertainty.choice import Choice, Search
@@ -13,10 +14,10 @@ from anova_report.design.layout import Encoded, UnitEffects
 from anova_report.errors import InputError
 from anova_report.fit.driver import Driver
 from anova_report.fit.folding import fold
-from anova_report.fit.grouping import ByColumn
+from anova_report.fit.grouping import ByColumns
 from anova_report.fit.models import Models, Terms
 from anova_report.fit.residuals import Residuals, inspect
-from anova_report.fit.sandwich import FULL_LEVERAGE, Whitened
+from anova_report.fit.sandwich import FULL_LEVERAGE, Sandwich, Whitened
 from anova_report.fit.unit_folds import fold_size, fold_units
 from anova_report.options import Options
 from anova_report.read.source import Source
@@ -104,44 +105,47 @@ class Reader:
         if not last.choice.unit_effects:
             return last.inference.models, last.model, last.residuals
         models = self.less(last.choice.unit_effects, last.inference.models)
-        partitions, seed = self.source.partitions, self.options.seed
-        residuals, model, _ = inspect(models, [], None, partitions, self.driver, seed)
+        residuals, model, _ = inspect(
+            models, self.source.partitions, self.driver, self.options.seed
+        )
         return models, model, residuals
 
     def _asked(self, models: Models) -> Choice:
         def errors_of(models: Models) -> ErrorSource:
             return Classical() if self.kind == "classical" else self._inspect(models, ())[2]
 
-        survey, column = models.survey, self.options.cluster
-        if column:
-            units = Units((column,), len(survey.clusters), survey.used / len(survey.clusters))
-            return Choice(self.kind, "asked", errors_of, units, ByColumn(column, survey.clusters))
+        if clusters := self._clusters(models):
+            units = Units(clusters.inside, clusters.count, models.survey.used / clusters.count)
+            return Choice(self.kind, "asked", errors_of, units, clusters)
         if self.kind == "classical":
             return Choice(self.kind, None, errors_of)
         return Choice(self.kind, "asked" if self.options.robust else "survey weights", errors_of)
 
+    def _clusters(self, models: Models) -> ByColumns | None:
+        column, known = self.options.cluster, models.survey.clusters
+        if len(known) == 1:
+            raise InputError(
+                f'--cluster needs at least two clusters, and "{column}" '
+                "is the same in every usable row."
+            )
+        return ByColumns((column,), known) if column else None
+
     def _inspect(
         self, models: Models, quoted: Sequence[Terms]
     ) -> tuple[Residuals, Whitened, ErrorSource]:
-        options, clusters = self.options, len(models.survey.clusters) or None
-        if clusters == 1:
-            raise InputError(
-                f'--cluster needs at least two clusters, and "{options.cluster}" '
-                "is the same in every usable row."
-            )
-        summed = self.kind not in ("classical", "cr2")
-        wanted = list(dict.fromkeys([models.all, *quoted])) if summed else []
-        requests = [(models.fit(terms), str(options.sandwich)) for terms in wanted]
-        residuals, model, covariances = inspect(
-            models, requests, options.cluster, self.source.partitions, self.driver, options.seed
-        )
-        if summed:
-            matrices = dict(zip(wanted, covariances, strict=True))
-            return residuals, model, Sandwiched(models, matrices, clusters)
-        return residuals, model, self._cr2(models, model) if clusters else Classical()
+        options, clusters = self.options, self._clusters(models)
+        read = partial(inspect, models, self.source.partitions, self.driver, options.seed)
+        if self.kind in ("classical", "cr2"):
+            residuals, model, _ = read()
+            return residuals, model, self._cr2(models, model, clusters) if clusters else Classical()
+        wanted = list(dict.fromkeys([models.all, *quoted]))
+        whitened = [Whitened.of(models, models.fit(terms)) for terms in wanted]
+        sandwich = Sandwich(whitened, str(options.sandwich), models.survey.used, clusters)
+        residuals, model, covariances = read(sandwich)
+        matrices = dict(zip(wanted, covariances, strict=True))
+        return residuals, model, Sandwiched(models, matrices, clusters.count if clusters else None)
 
-    def _cr2(self, models: Models, model: Whitened) -> ErrorSource:
-        grouping = ByColumn(str(self.options.cluster), models.survey.clusters)
+    def _cr2(self, models: Models, model: Whitened, grouping: ByColumns) -> ErrorSource:
         if fold_size(models, grouping.count) > _MOST_FOLDED:
             raise InputError(
                 f"--robust hc2 needs too much memory with {grouping.count:,} clusters and "

@@ -32,7 +32,6 @@ class Rows:
     factors: Mapping[str, Codes]
     weights: Floats | None
     place: str
-    _places: dict[str, NDArray[np.intp]] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -61,10 +60,8 @@ class Rows:
 
     def places(self, name: str, known: NDArray[np.uint64]) -> NDArray[np.intp]:
         """Where each row's level stands among the sorted keys of all levels."""
-        if name not in self._places:
-            factor = self.factor(name)
-            self._places[name] = factor.levels.places(known)[factor.codes]
-        return self._places[name]
+        factor = self.factor(name)
+        return factor.levels.places(known)[factor.codes]
 
     def values(self, part: Part, learned: Learned) -> Floats:
         """A part's values, refusing the first row on which it is undefined."""

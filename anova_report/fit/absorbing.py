@@ -13,8 +13,8 @@ from anova_report.design.formula import Formula, resolve
 from anova_report.design.layout import Layout
 from anova_report.errors import InputError
 from anova_report.fit.driver import Driver
+from anova_report.fit.grouping import sum_by
 from anova_report.fit.linear import ROUNDING, independent, lengths
-from anova_report.fit.sandwich import sum_by
 from anova_report.options import Options
 from anova_report.read.source import MAX_COLUMNS, Partition, like_an_id
 

@@ -5,8 +5,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
-from functools import cache
-from itertools import chain
+from functools import cache, partial, reduce
+from itertools import chain, pairwise
 from typing import Any, Self, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -15,6 +15,10 @@ from anova_report.fit.cluster import Cluster, connect
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+# Results of more numbers than this are too large to have one for each partition.
+_LARGE_RESULT = 200_000
+_NUMBERS_AT_ONCE = 8_000_000
 
 
 def cores() -> int:
@@ -42,17 +46,20 @@ def merge_in_order(parts: Iterable[Result], merge: Callable[[Result, Result], Re
     return merged
 
 
-class _Merged:
-    """A task that merges one partition's pieces. It gives None for a partition with no rows."""
+def added(a: Any, b: Any) -> Any:
+    """Tuples are added item by item."""
+    return tuple(map(added, a, b)) if isinstance(a, tuple) else a + b
 
-    def __init__(self, pieces: Callable[[Any], Iterator[Any]], merge: Callable[..., Any]) -> None:
-        self.pieces = pieces
-        self.merge = merge
 
-    def __call__(self, partition: object) -> Any:
-        pieces = self.pieces(partition)
-        first = next(pieces, None)
-        return None if first is None else merge_in_order(chain([first], pieces), self.merge)
+def _merged(
+    pieces: Callable[[Item], Iterator[Result]],
+    merge_all: Callable[[Iterable[Result]], Result],
+    share: Sequence[Item],
+) -> Result | None:
+    """One task. It gives None for partitions with no rows."""
+    found = chain.from_iterable(map(pieces, share))
+    first = next(found, None)
+    return None if first is None else merge_all(chain([first], found))
 
 
 def _on_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
@@ -100,7 +107,17 @@ class Driver:
         pieces: Callable[[Item], Iterator[Result]],
         merge: Callable[[Result, Result], Result],
         partitions: Sequence[Item],
+        size: int = 0,
     ) -> Result:
-        """Merge the pieces of all partitions, of which there must be at least one."""
-        results: Iterator[Result | None] = self.map(_Merged(pieces, merge), partitions)
-        return merge_in_order((result for result in results if result is not None), merge)
+        """Merge the pieces of all partitions, of which there must be at least one.
+
+        Where a merged result has a large `size`, in numbers, a few tasks each keep a running sum.
+        """
+        count, merge_all = len(partitions), partial(merge_in_order, merge=merge)
+        tasks = count
+        if size > _LARGE_RESULT:
+            tasks, merge_all = min(count, max(2, _NUMBERS_AT_ONCE // size)), partial(reduce, merge)
+        ends = (count * task // tasks for task in range(tasks + 1))
+        shares = [partitions[start:end] for start, end in pairwise(ends)]
+        results = self.map(partial(_merged, pieces, merge_all), shares)
+        return merge_all(result for result in results if result is not None)

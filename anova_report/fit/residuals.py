@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
+from pandas.util import hash_array
 
 from anova_report.design.expressions import Floats
 from anova_report.design.layout import Encoded, Layout
 from anova_report.design.rows import Integers
-from anova_report.fit.driver import Driver
-from anova_report.fit.models import Fit, Models
-from anova_report.fit.sandwich import FULL_LEVERAGE, Sandwich, Whitened
+from anova_report.fit.driver import Driver, added
+from anova_report.fit.models import Models
+from anova_report.fit.sandwich import FULL_LEVERAGE, Sandwich, Seen, Whitened
 from anova_report.read.source import Partition
 
 _SAMPLE_ROWS = 20_000
@@ -56,7 +58,6 @@ class Residuals:
     ends: tuple[float, float]
     sample: Leaders
     extremes: tuple[Leaders, ...]
-    scores: tuple[Any, ...]
 
     def __add__(self, other: "Residuals") -> "Residuals":
         return Residuals(
@@ -65,44 +66,27 @@ class Residuals:
             self.lagged + other.lagged + self.ends[1] * other.ends[0],
             (self.ends[0], other.ends[1]),
             self.sample + other.sample,
-            tuple(a + b for a, b in zip(self.extremes, other.extremes, strict=True)),
-            tuple(a + b for a, b in zip(self.scores, other.scores, strict=True)),
+            added(self.extremes, other.extremes),
         )
 
 
-@dataclass(frozen=True)
-class _Inspector:
-    layout: Layout
-    full: Whitened
-    sandwiches: tuple[Sandwich, ...]
-    mean: float
-    used: int
-    seed: int
-
-    def pieces(self, partition: Partition) -> Iterator[Residuals]:
-        for rows, encoded in self.layout.read(partition):
-            seen = self.full.see(encoded)
-            roots = np.sqrt(encoded.weights)
-            total = roots * (encoded.within[:, -1] - self.mean)
-            model = roots * (seen.fitted - self.mean)
-            errors, leverage = seen.errors, seen.leverage
-            influence = errors**2 * leverage / np.maximum(1 - leverage, 1e-12) ** 2
-            scores = (np.where(leverage < FULL_LEVERAGE, influence, 0), np.abs(errors), leverage)
-            yield Residuals(
-                np.array([total @ total, model @ model, errors @ errors, leverage.sum()]),
-                int(np.count_nonzero(leverage >= FULL_LEVERAGE)),
-                float(errors[1:] * (np.diff(rows.lines) > 0) @ errors[:-1]),
-                (float(errors[0]), float(errors[-1])),
-                sample_of(encoded, self.used, self.seed),
-                tuple(Leaders.of(encoded, score, _EXTREME_ROWS) for score in scores),
-                tuple(
-                    each.scores(rows, encoded, seen if each.model is self.full else None)
-                    for each in self.sandwiches
-                ),
-            )
+def _residuals(seen: Seen, mean: float, used: int, seed: int) -> Residuals:
+    rows, errors, leverage = seen.rows, seen.errors, seen.leverage
+    roots = np.sqrt(rows.weights)
+    total, model = roots * (rows.within[:, -1] - mean), roots * (seen.fitted - mean)
+    influence = errors**2 * leverage / np.maximum(1 - leverage, 1e-12) ** 2
+    scores = (np.where(leverage < FULL_LEVERAGE, influence, 0), np.abs(errors), leverage)
+    return Residuals(
+        np.array([total @ total, model @ model, errors @ errors, leverage.sum()]),
+        int(np.count_nonzero(leverage >= FULL_LEVERAGE)),
+        float(errors[1:] * (np.diff(rows.lines) > 0) @ errors[:-1]),
+        (float(errors[0]), float(errors[-1])),
+        _sample(rows, used, seed),
+        tuple(Leaders.of(rows, score, _EXTREME_ROWS) for score in scores),
+    )
 
 
-def sample_of(rows: Encoded, used: int, seed: int) -> Leaders:
+def _sample(rows: Encoded, used: int, seed: int) -> Leaders:
     """Each line draws its own lot, so the sample is the same however rows are batched."""
     limit = min(_SAMPLE_ROWS, _SAMPLE_NUMBERS // rows.within.shape[1])
     lots = _lots(rows.lines, seed)
@@ -113,8 +97,6 @@ def sample_of(rows: Encoded, used: int, seed: int) -> Leaders:
 
 def _lots(lines: Integers, seed: int) -> Floats:
     """Uniform numbers from a hash of each line number, and of which copy of a counted row it is."""
-    from pandas.util import hash_array
-
     if not np.diff(lines).all():
         lines = lines + ((np.arange(len(lines)) - np.searchsorted(lines, lines)) << 32)
     return np.asarray(hash_array(lines + ((seed + 1) << 40) % 2**62) / 2.0**64)
@@ -122,21 +104,46 @@ def _lots(lines: Integers, seed: int) -> Floats:
 
 def inspect(
     models: Models,
-    requests: Sequence[tuple[Fit, str]],
-    cluster: str | None,
     partitions: Sequence[Partition],
     driver: Driver,
     seed: int,
+    sandwich: Sandwich | None = None,
 ) -> tuple[Residuals, Whitened, list[Floats]]:
-    """Also gives the full model's row geometry, and each covariance asked for."""
-    whitened = {fit: Whitened.of(models, fit) for fit in {models.full, *(f for f, _ in requests)}}
-    sandwiches = tuple(
-        Sandwich.of(models.survey, whitened[fit], kind, cluster) for fit, kind in requests
-    )
+    """Also gives the full model's row geometry, and the covariances of any `sandwich`.
+
+    The full model must be the first of that sandwich's.
+    """
+    full = sandwich.models[0] if sandwich else Whitened.of(models, models.full)
+    layout, used = models.layout, models.survey.used
     ones, response = models.factor[:, 0], models.factor[:, -1]
     mean = float(ones @ response / (ones @ ones)) if models.has_constant else -models.centre
-    full = whitened[models.full]
-    inspector = _Inspector(models.layout, full, sandwiches, mean, models.survey.used, seed)
-    residuals = driver.reduce(inspector.pieces, Residuals.__add__, partitions)
-    pairs = zip(sandwiches, residuals.scores, strict=True)
-    return residuals, full, [sandwich.covariance(scores) for sandwich, scores in pairs]
+
+    def pieces(partition: Partition) -> Iterator[tuple[Residuals, Any]]:
+        for rows, encoded in layout.read(partition):
+            seen, scores = full.see(encoded), tuple[Any, ...]()
+            if sandwich:
+                others = (model.see(encoded) for model in sandwich.models[1:])
+                scores = sandwich.scores(rows, chain([seen], others))
+            yield _residuals(seen, mean, used, seed), scores
+
+    residuals, scores = driver.reduce(pieces, added, partitions, sandwich.size if sandwich else 0)
+    return residuals, full, sandwich.covariances(scores) if sandwich else []
+
+
+def robust_pass(
+    sandwich: Sandwich,
+    layout: Layout,
+    partitions: Sequence[Partition],
+    driver: Driver,
+    limit: int = 0,
+) -> tuple[list[Floats], tuple[Leaders, ...]]:
+    """For each model, its covariance and, up to any `limit`, its rows of most leverage."""
+
+    def pieces(partition: Partition) -> Iterator[tuple[Any, ...]]:
+        for rows, encoded in layout.read(partition):
+            views = [model.see(encoded) for model in sandwich.models]
+            leaders = tuple(Leaders.of(encoded, seen.leverage, limit) for seen in views if limit)
+            yield sandwich.scores(rows, views), leaders
+
+    scores, leaders = driver.reduce(pieces, added, partitions, sandwich.size)
+    return sandwich.covariances(scores), leaders

@@ -35,8 +35,7 @@ class _Frame:
 
     def of_rows(self, rows: Encoded) -> Floats:
         seen = self.model.see(rows)
-        place = np.hstack([seen.near, self.model.far[rows.cell]]) * np.sqrt(rows.weights)[:, None]
-        return np.column_stack([place, seen.errors / self.residual_length])
+        return np.column_stack([seen.places, seen.errors / self.residual_length])
 
 
 def _frame(models: Models, model: Whitened) -> tuple[_Frame, Floats]:

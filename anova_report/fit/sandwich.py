@@ -1,10 +1,11 @@
 """Each row's place in a fitted model, and the robust covariances that follow from it."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from scipy.linalg import qr
 
@@ -12,21 +13,37 @@ from anova_report.design.absorbed import Absorbed
 from anova_report.design.expressions import Floats
 from anova_report.design.layout import Encoded, Layout
 from anova_report.design.rows import Rows
-from anova_report.fit.grouping import ByColumn, Grouping
+from anova_report.fit.grouping import Grouping, Met, UnitSums, sum_by
 from anova_report.fit.models import Fit, Models
-from anova_report.fit.survey import Survey
 
 FULL_LEVERAGE = 1 - 1e-10
+# Past so many far coordinates, a unit has few of the cells, and its sums are kept by cell.
+_MOST_FAR = 64
 
 
 @dataclass(frozen=True)
 class Seen:
     """`fitted` is centred like the response. `errors` are residuals times root weights."""
 
+    model: "Whitened"
+    rows: Encoded
     near: Floats
     fitted: Floats
     errors: Floats
-    leverage: Floats
+
+    @cached_property
+    def leverage(self) -> Floats:
+        model, rows = self.model, self.rows
+        distance = np.einsum("ij,ij->i", self.near, self.near) + model.far_leverage.take(rows.cell)
+        if model.absorbed and model.hidden:
+            distance += model.absorbed.leverage.take(rows.level)
+        return np.asarray(rows.weights * distance)
+
+    @property
+    def places(self) -> Floats:
+        """All of each row's coordinates, times its root weight."""
+        both = np.hstack([self.near, self.model.far[self.rows.cell]])
+        return np.asarray(both * np.sqrt(self.rows.weights)[:, None])
 
 
 @dataclass(frozen=True)
@@ -73,11 +90,8 @@ class Whitened:
         values = rows.times(self.within, self.absorbed)
         values += self.near.take(rows.cell, axis=0)
         near, fitted = values[:, :-1], values[:, -1]
-        distance = np.einsum("ij,ij->i", near, near) + self.far_leverage.take(rows.cell)
-        if self.absorbed and self.hidden:
-            distance += self.absorbed.leverage.take(rows.level)
         errors = np.sqrt(rows.weights) * (rows.within[:, -1] - fitted)
-        return Seen(near, fitted, errors, rows.weights * distance)
+        return Seen(self, rows, near, fitted, errors)
 
     def hidden_hat(self, first: Encoded, second: Encoded) -> Floats:
         """What the hat matrix has between these rows, beyond the fit's columns."""
@@ -89,69 +103,82 @@ class Whitened:
 
 @dataclass(frozen=True)
 class Sandwich:
-    """A covariance of the coordinates of a fit. `kind` is hc0 to hc3.
+    """A covariance of the coordinates of each of some `models`. `kind` is hc0 to hc3.
 
     With a `grouping`, "hc0" is unscaled (CR0) and any other kind has the usual scaling (CR1).
     """
 
-    model: Whitened
+    models: Sequence[Whitened]
     kind: str
     used: int
     grouping: Grouping | None = None
 
-    @classmethod
-    def of(cls, survey: Survey, model: Whitened, kind: str, cluster: str | None) -> "Sandwich":
-        grouping = ByColumn(cluster, survey.clusters) if cluster else None
-        return cls(model, kind, survey.used, grouping)
+    @property
+    def size(self) -> int:
+        """About how many numbers the sums by unit take."""
+        widths = (min(len(model.rotation), _MOST_FAR) for model in self.models)
+        return self.grouping.count * sum(widths) if self.grouping else 0
 
-    def scores(self, rows: Rows, encoded: Encoded, seen: Seen | None) -> Any:
-        """These rows' part of the sums, to be added to other rows'."""
-        seen = seen or self.model.see(encoded)
-        amounts = seen.errors * np.sqrt(encoded.weights)
-        count, cells = len(rows), len(self.model.far)
-        if self.grouping:
-            groups, size = self.grouping.places(rows), self.grouping.count
-            by_cell = sparse.csr_array((amounts, (groups, encoded.cell)), shape=(size, cells))
-            return sparse.hstack([_sparse_sums(groups, amounts, seen.near, size), by_cell], "csr")
+    def scores(self, rows: Rows, views: Iterable[Seen]) -> tuple[Any, ...]:
+        """These rows' part of the sums, to be `added` to other rows'."""
+        if not self.grouping:
+            return 0, tuple(map(self._of_rows, views))
+        met = Met.of(self.grouping, rows)
+        present = UnitSums(met, np.ones((len(met.units), 1)))
+        return present, tuple(_of_units(met, seen) for seen in views)
+
+    def _of_rows(self, seen: Seen) -> Floats:
+        amounts = seen.errors * np.sqrt(seen.rows.weights)
         if power := {"hc2": 0.5, "hc3": 1.0}.get(self.kind):
             room = np.where(seen.leverage < FULL_LEVERAGE, 1 - seen.leverage, np.inf)
             amounts = amounts / room**power
-        scaled = np.empty((count, seen.near.shape[1] + 1))
+        scaled = np.empty((len(amounts), seen.near.shape[1] + 1))
         np.multiply(seen.near, amounts[:, None], out=scaled[:, :-1])
         scaled[:, -1] = amounts
-        return np.vstack([(scaled.T @ scaled)[:-1], sum_by(encoded.cell, amounts, cells) @ scaled])
+        by_cell = sum_by(seen.rows.cell, amounts, len(seen.model.far)) @ scaled
+        return np.vstack([(scaled.T @ scaled)[:-1], by_cell])
 
-    def covariance(self, scores: Any) -> Floats:
-        far, rotation = self.model.far, self.model.rotation
-        size, rank = self.model.near.shape[1] - 1, len(rotation) + self.model.hidden
-        scale = 1.0
-        if sparse.issparse(scores):
-            groups = int(np.count_nonzero(np.diff(scores.indptr)))
-            if self.kind != "hc0":
-                scale = groups / max(1, groups - 1) * (self.used - 1) / max(1, self.used - rank)
-            gram = (scores.T @ scores).tocsr()
-            near, across = gram[:size, :size].toarray(), gram[size:, :size].toarray()
-            by_cell = gram[size:, size:] @ far
-        else:
-            if self.kind == "hc1":
-                scale = self.used / max(1, self.used - rank)
-            near, across = scores[:size, :-1], scores[size:, :-1]
-            by_cell = scores[size:, -1:] * far
-        turned = np.block([[near, across.T @ far], [far.T @ across, far.T @ by_cell]])
-        return np.asarray(scale * rotation @ turned @ rotation.T)
-
-
-def sum_by(groups: NDArray[Any], amounts: Floats, size: int) -> sparse.csc_array:
-    """A matrix that sums rows by group, each times its amount."""
-    return sparse.csc_array((amounts, groups, np.arange(len(groups) + 1)), (size, len(groups)))
+    def covariances(self, scores: tuple[Any, ...]) -> list[Floats]:
+        present, sums = scores
+        units = int(np.count_nonzero(present.whole())) if self.grouping else 0
+        matrices = []
+        for model, own in zip(self.models, sums, strict=True):
+            df = max(1, self.used - len(model.rotation) - model.hidden)
+            if self.grouping:
+                meat = _meat_of_units(model.far, own[0].whole(), own[1])
+                scale = (
+                    1 if self.kind == "hc0" else units / max(1, units - 1) * (self.used - 1) / df
+                )
+            else:
+                meat = _meat_of_rows(model.far, own)
+                scale = self.used / df if self.kind == "hc1" else 1
+            matrices.append(scale * model.rotation @ meat @ model.rotation.T)
+        return matrices
 
 
-def _sparse_sums(
-    groups: NDArray[np.intp], amounts: Floats, values: Floats, size: int
-) -> sparse.csr_array:
-    """Sums by group, stored only for the groups that occur, as most of very many do not."""
-    ends = np.cumsum(np.bincount(groups, minlength=size) > 0)
-    sums = sum_by(ends[groups] - 1, amounts, int(ends[-1])) @ values
-    width = values.shape[1]
-    columns, starts = np.tile(np.arange(width), len(sums)), np.append([0], ends) * width
-    return sparse.csr_array((sums.ravel(), columns, starts), shape=(size, width))
+def _of_units(met: Met, seen: Seen) -> tuple[UnitSums, Any]:
+    """Each unit's score, and apart from it any part that is kept by cell."""
+    far, cell = seen.model.far, seen.rows.cell
+    amounts = seen.errors * np.sqrt(seen.rows.weights)
+    sums, by_cell = met.sums(amounts, seen.near), 0
+    if far.shape[1] > _MOST_FAR:
+        by_cell = sparse.csr_array((amounts, (met.units[met.codes], cell)), (met.total, len(far)))
+    elif far.size:
+        sums = np.hstack([sums, met.sums_by_cell(amounts, cell, far)])
+    return UnitSums(met, sums), by_cell
+
+
+def _meat_of_units(far: Floats, sums: Floats, by_cell: Any) -> Floats:
+    if not sparse.issparse(by_cell):
+        return sums.T @ sums
+    return _meat(far, sums.T @ sums, by_cell.T @ sums, by_cell.T @ by_cell @ far)
+
+
+def _meat_of_rows(far: Floats, sums: Floats) -> Floats:
+    near, by_cell = np.split(sums, [sums.shape[1] - 1])
+    return _meat(far, near[:, :-1], by_cell[:, :-1], by_cell[:, -1:] * far)
+
+
+def _meat(far: Floats, near: Floats, across: Floats, by_cell: Floats) -> Floats:
+    """From the products of the near coordinates, of cells with those, and of cells with the far."""
+    return np.block([[near, across.T @ far], [far.T @ across, far.T @ by_cell]])

@@ -14,9 +14,9 @@ from anova_report.design.expressions import Floats
 from anova_report.design.rows import Flags
 from anova_report.errors import InputError
 from anova_report.fit.driver import Driver
-from anova_report.fit.grouping import ByColumns, Keys
+from anova_report.fit.grouping import ByColumns, Keys, Met, UnitSums, sum_by
 from anova_report.fit.models import Models
-from anova_report.fit.sandwich import Whitened, sum_by
+from anova_report.fit.sandwich import Whitened
 from anova_report.read.source import Partition, Source
 
 Codes = NDArray[np.intp]
@@ -114,22 +114,20 @@ def _sums(
             "Drop some interactions, or write the groups as (1 | g)."
         )
 
-    def pieces(partition: Partition) -> Iterator[tuple[Floats, Keys]]:
-        sums = np.zeros((cells.count, width))
-        keys = np.zeros((len(cells.inside), cells.count), np.uint64)
+    def pieces(partition: Partition) -> Iterator[tuple[UnitSums, Keys]]:
         for rows, encoded in layout.read(partition):
-            seen, places = model.see(encoded), cells.places(rows)
-            met, codes = np.unique(places, return_inverse=True)
-            adding = sum_by(codes, encoded.weights, len(met))
-            by_cell = adding @ sum_by(encoded.cell, encoded.weights, len(model.far)).T @ model.far
-            basis = np.hstack([adding @ seen.near, by_cell]) @ model.rotation.T
-            sums[met] += np.column_stack([np.bincount(codes), basis, adding @ seen.errors])
+            seen, met, ones = model.see(encoded), Met.of(cells, rows), encoded.weights
+            basis = [met.sums(ones, seen.near), met.sums_by_cell(ones, encoded.cell, model.far)]
+            sums = [np.bincount(met.codes), np.hstack(basis) @ model.rotation.T]
+            keys = np.zeros((len(cells.inside), cells.count), np.uint64)
             for own, (known, levels) in zip(keys, map(rows.keys, cells.inside), strict=True):
-                own[places] = known[levels]
-        yield sums, keys
+                own[met.units[met.codes]] = known[levels]
+            yield UnitSums(met, np.column_stack([*sums, met.sums(ones, seen.errors)])), keys
 
-    sums, keys = driver.reduce(pieces, lambda a, b: (a[0] + b[0], a[1] | b[1]), partitions)
-    return sums, dict(zip(cells.inside, keys, strict=True))
+    sums, keys = driver.reduce(
+        pieces, lambda a, b: (a[0] + b[0], a[1] | b[1]), partitions, cells.count * width
+    )
+    return sums.whole(), dict(zip(cells.inside, keys, strict=True))
 
 
 def _codes(keys: dict[str, Keys], columns: Sequence[str]) -> Codes:

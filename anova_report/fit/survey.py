@@ -12,6 +12,7 @@ from anova_report.design.expressions import Expression, column
 from anova_report.design.formula import Part
 from anova_report.design.layout import Factors
 from anova_report.design.rows import Flags, Rows, Screened, Selection
+from anova_report.fit.grouping import union
 from anova_report.fit.small_groups import Rule
 from anova_report.fit.split import Split, merge_splits, split_of
 from anova_report.fit.summary import Summary, summarise
@@ -129,7 +130,7 @@ class Surveyor:
             lost_numbers={name: s + b.lost_numbers[name] for name, s in a.lost_numbers.items()},
             lost_levels=a.lost_levels + b.lost_levels,
             tallies=tallies,
-            clusters=np.union1d(a.clusters, b.clusters),
+            clusters=union(a.clusters, b.clusters),
             split=merge_splits(a.split, b.split),
         )
 

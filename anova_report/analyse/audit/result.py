@@ -81,7 +81,7 @@ def examine(models: Models, source: Source, options: Options, driver: Driver) ->
     formula = models.layout.formula
     predictions = from_columns(models) if options.predicted else from_formula(models)
     vectors = [Vectors(models, prediction) for prediction in predictions]
-    residuals, model, _ = inspect(models, [], None, source.partitions, driver, options.seed)
+    residuals, model, _ = inspect(models, source.partitions, driver, options.seed)
     search = Search(models, model, residuals, source, driver, options.weight_kind == "counts")
     kind, units = choose_errors(search, options)
     errors = (

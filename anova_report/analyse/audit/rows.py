@@ -1,9 +1,7 @@
 """The standard errors of an audit: those asked for, or else those that its rows call for."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from math import sqrt
-from operator import add
-from typing import Any
 
 import numpy as np
 
@@ -11,16 +9,17 @@ from anova_report.analyse.audit.sums import StandardError, Vectors
 from anova_report.analyse.inference import Sampled
 from anova_report.analyse.uncertainty.choice import Search
 from anova_report.design.layout import Layout
-from anova_report.fit.grouping import ByColumn
+from anova_report.fit.grouping import ByColumns
+from anova_report.fit.residuals import robust_pass
 from anova_report.fit.sandwich import FULL_LEVERAGE, Sandwich, Whitened
 from anova_report.options import Options
-from anova_report.read.source import Partition
 
 
 def choose_errors(search: Search, options: Options) -> tuple[str | None, Sampled | None]:
     """The kind of sandwich, if any, and its units."""
     if column := options.cluster:
-        return options.sandwich, Sampled(column, ByColumn(column, search.models.survey.clusters))
+        clusters = ByColumns((column,), search.models.survey.clusters)
+        return options.sandwich, Sampled(column, clusters)
     if options.robust:
         return options.sandwich, None
     # Nested units are among the predictors, and so have no errors in common.
@@ -34,26 +33,13 @@ def robust_errors(
 ) -> list[list[StandardError]]:
     """For each prediction, those of its mean error and its slope."""
     layout, grouping = search.models.layout, units.grouping if units else None
-    sandwiches = [
-        Sandwich(regression, kind, search.models.survey.used, grouping)
-        for vectors in predictions
-        for regression in _regressions(layout, vectors)
-    ]
-
-    def pieces(partition: Partition) -> Iterator[list[Any]]:
-        for rows, encoded in layout.read(partition):
-            views = [each.model.see(encoded) for each in sandwiches]
-            pinned = np.array([seen.leverage.max() >= FULL_LEVERAGE for seen in views])
-            pairs = zip(sandwiches, views, strict=True)
-            yield [pinned, *(each.scores(rows, encoded, seen) for each, seen in pairs)]
-
-    pinned, *scores = search.driver.reduce(
-        pieces, lambda a, b: list(map(add, a, b)), search.source.partitions
-    )
+    regressions = [each for vectors in predictions for each in _regressions(layout, vectors)]
+    sandwich = Sandwich(regressions, kind, search.models.survey.used, grouping)
+    matrices, leaders = robust_pass(sandwich, layout, search.source.partitions, search.driver, 1)
     # A row of leverage 1 has no residual to show how far it strays.
     variances = iter(
-        0.0 if blind else float(sandwich.covariance(sums)[-1, -1])
-        for sandwich, sums, blind in zip(sandwiches, scores, pinned, strict=True)
+        0.0 if leader.scores[0] >= FULL_LEVERAGE else float(matrix[-1, -1])
+        for matrix, leader in zip(matrices, leaders, strict=True)
     )
 
     def robust(classical: StandardError, size: float) -> StandardError:

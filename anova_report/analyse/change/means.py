@@ -6,11 +6,10 @@ part of the prediction. All are measured from the stored run's means.
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from operator import add
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
+import pandas as pd
 
 from anova_report.analyse.change.stored_model import StoredModel, expressions
 from anova_report.analyse.inference import Inference
@@ -18,10 +17,9 @@ from anova_report.analyse.mixed.model import Mixed
 from anova_report.design.expressions import Floats, evaluate
 from anova_report.design.layout import Layout, product
 from anova_report.design.rows import Flags, Integers, Rows
-from anova_report.fit.driver import Driver
-from anova_report.fit.grouping import Grouping
+from anova_report.fit.driver import Driver, added
+from anova_report.fit.grouping import Grouping, Met, UnitSums, sum_by
 from anova_report.fit.linear import lengths, remainder
-from anova_report.fit.sandwich import sum_by
 from anova_report.options import Options
 from anova_report.read.source import Partition, Source
 
@@ -62,22 +60,27 @@ class _Applier:
         return map(self._sums, self.layout.selection.read(partition))
 
     def _sums(self, rows: Rows) -> _Sums:
-        numbers = self._numbers(rows)
-        cells = [cell_positions(rows, block.factors, block.cells) for block in self.model.blocks]
+        numbers, blocks = self._numbers(rows), self.model.blocks
+        cells = [cell_positions(rows, block.factors, block.cells) for block in blocks]
         known = [*(c >= 0 for c in cells), *(np.isfinite(v).all(axis=1) for v in numbers.values())]
         seen: Flags = np.logical_and.reduce(known)
         weights = np.ones(len(rows)) if rows.weights is None else rows.weights
-        parts, columns = np.zeros((len(rows), len(self.model.groups))), []
-        for block, cell in zip(self.model.blocks, (each[seen] for each in cells), strict=True):
-            values = product([numbers[name] for name in block.numbers], len(rows))[seen]
-            columns.append((sum_by(cell, weights[seen], len(block.cells)) @ values).ravel())
+        which = slice(None) if seen.all() else seen
+        parts, columns = np.zeros((len(self.model.groups), len(rows))), []
+        for block, cell in zip(blocks, (each[which] for each in cells), strict=True):
+            values = product([numbers[name] for name in block.numbers], len(rows))[which]
+            slopes = np.reshape(block.coefficients, (len(block.cells), -1))
+            if block.factors:
+                columns.append((sum_by(cell, weights[which], len(slopes)) @ values).ravel())
+                slopes = slopes.take(cell, axis=0)
+            else:
+                columns.append(weights[which] @ values)
             if block.group is not None:
-                slopes = np.reshape(block.coefficients, (len(block.cells), -1))[cell]
                 average = np.dot(block.coefficients, block.means)
-                parts[seen, block.group] += np.einsum("ij,ij->i", values, slopes) - average
+                parts[block.group, which] += np.einsum("ij,ij->i", values, slopes) - average
         response = self.layout.formula.response
         outcome = rows.values(response, self.layout.learned) - self.layout.centres[response]
-        table = np.column_stack([np.ones(len(rows)), _quantities(outcome[:, 0], parts)])
+        table = np.column_stack([np.ones(len(rows)), _quantities(outcome[:, 0], parts.T)])
         spread = self._spread(rows, weights, table)
         return _Sums(np.concatenate(columns), weights @ table, spread, int((~seen).sum()))
 
@@ -90,8 +93,9 @@ class _Applier:
         }
 
     def _spread(self, rows: Rows, weights: Floats, table: Floats) -> Any:
-        if grouping := self.grouping:
-            return sum_by(grouping.places(rows), weights, grouping.count) @ sparse.csr_array(table)
+        if self.grouping:
+            met = Met.of(self.grouping, rows)
+            return UnitSums(met, met.sums(weights, table))
         # HC2, which without weights is the usual variance of a mean.
         amounts = weights**2 / np.maximum(1 - weights / self.weight, 1e-12)
         return np.array([amounts @ table, amounts @ table**2])
@@ -99,7 +103,7 @@ class _Applier:
     def variances(self, sums: _Sums) -> Floats:
         means = sums.quantities[1:] / self.weight
         if self.grouping:
-            totals, count = sums.spread.toarray(), self.grouping.count
+            totals, count = sums.spread.whole(), self.grouping.count
             squares = lengths(totals[:, 1:] - totals[:, :1] * means) ** 2 * count / (count - 1)
         else:
             first, second = sums.spread
@@ -116,7 +120,8 @@ def apply_model(
     def applied(units: Grouping | None) -> tuple[_Sums, Floats]:
         applier = _Applier(model, models.layout, survey.weight, units)
         with Driver(options.scheduler) as driver:
-            sums = driver.reduce(applier.pieces, _added, source.partitions)
+            size = units.count * len(model.groups) if units else 0
+            sums = _Sums(*driver.reduce(applier.pieces, added, source.partitions, size))
         return sums, applier.variances(sums)
 
     sums, variances = applied(grouping)
@@ -129,10 +134,6 @@ def apply_model(
     # The first column is the constant.
     shifts = columns - columns[0] * model.stacked("means")
     return Applied(shifts, variances, sums.unseen, float(columns[0]))
-
-
-def _added(first: _Sums, second: _Sums) -> _Sums:
-    return _Sums(*map(add, first, second))
 
 
 def own_variances(
@@ -157,8 +158,10 @@ def cell_positions(rows: Rows, names: Sequence[str], cells: Sequence[tuple[str, 
     if not names:
         return np.zeros(len(rows), dtype=np.int64)
     factors = [rows.factor(name) for name in names]
-    keys = np.ravel_multi_index([f.codes for f in factors], [len(f.levels) for f in factors])
-    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    shape = [len(factor.levels) for factor in factors]
+    keys = np.ravel_multi_index([factor.codes for factor in factors], shape)
+    inverse, met = pd.factorize(keys)
+    codes = np.transpose(np.unravel_index(met, shape)).tolist()
     known = {cell: position for position, cell in enumerate(cells)}
-    seen = (tuple(f.levels[f.codes[row]] for f in factors) for row in first)
-    return np.array([known.get(cell, -1) for cell in seen], dtype=np.int64)[inverse]
+    seen = (tuple(f.levels[c] for f, c in zip(factors, cell, strict=True)) for cell in codes)
+    return np.array([known.get(cell, -1) for cell in seen], dtype=np.int64).take(inverse)

@@ -7,10 +7,11 @@ with the one that moves. So it means the same whatever the later run's reference
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, product
-from math import log
+from math import log, prod
 from operator import add
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from anova_report.analyse.described.variables import Change, Value, Variable, variables_of
@@ -105,17 +106,19 @@ def clusters_by_level(
     selection, names = effects.profiles.layout.selection, [each.name for each in grouped]
     listed = [(each.name, level) for each in grouped for level in each.levels]
     places = {pair: place for place, pair in enumerate(listed)}
+    shape = len(places), grouping.count
 
     def pieces(partition: Partition) -> Iterator[sparse.csr_array]:
         for rows in selection.read(partition):
-            own = grouping.places(rows)
+            units, met = grouping.places(rows), []
             for name, factor in zip(names, map(rows.factor, names), strict=True):
-                levels = np.array([places.get((name, v), -1) for v in factor.levels])[factor.codes]
-                entries = np.ones(len(rows)), (levels, own)
-                yield sparse.csr_array(entries, shape=(len(places), grouping.count))
+                levels = np.array([places.get((name, level), -1) for level in factor.levels])
+                met.append(pd.unique(levels.take(factor.codes) * grouping.count + units))
+            pairs = np.divmod(np.concatenate(met), grouping.count)
+            yield sparse.csr_array((np.ones(len(pairs[0]), bool), pairs), shape)
 
     with Driver(options.scheduler) as driver:
-        counts = np.diff(driver.reduce(pieces, add, source.partitions).indptr).tolist()
+        counts = np.diff(driver.reduce(pieces, add, source.partitions, prod(shape)).indptr).tolist()
     return {
         each.name: {
             level: counts[places[each.name, level]]

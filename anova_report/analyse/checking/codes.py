@@ -21,8 +21,8 @@ from anova_report.analyse.estimates.means import adjusted_means
 from anova_report.analyse.records import Test
 from anova_report.design.expressions import Expression, Floats
 from anova_report.design.formula import Part, Term
+from anova_report.fit.grouping import sum_by
 from anova_report.fit.linear import independent, lengths, remainder
-from anova_report.fit.sandwich import sum_by
 
 _MOST_GROUPS, _FEW_GROUPS = 500, 20
 _ROWS_A_GROUP = 3

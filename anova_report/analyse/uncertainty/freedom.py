@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anova_report.design.expressions import Floats
-from anova_report.fit.sandwich import sum_by
+from anova_report.fit.grouping import sum_by
 
 # A direction with this leverage lies inside one unit, whose residuals then say nothing of it.
 BLIND = 1 - 1e-8

@@ -13,8 +13,8 @@ from anova_report.analyse.uncertainty.covariance import (
 )
 from anova_report.analyse.uncertainty.freedom import BLIND, FixedFreedom, Freedom, Satterthwaite
 from anova_report.design.expressions import Floats
+from anova_report.fit.grouping import sum_by
 from anova_report.fit.models import Fit, Models, Terms
-from anova_report.fit.sandwich import sum_by
 from anova_report.fit.unit_folds import UnitFolds
 
 _REMEMBERED_FITS = 4

@@ -12,8 +12,8 @@ from anova_report.analyse.uncertainty.covariance import Covariance, Estimated, J
 from anova_report.analyse.uncertainty.freedom import FixedFreedom
 from anova_report.analyse.uncertainty.kinds import BiasReduced
 from anova_report.design.expressions import Floats
+from anova_report.fit.grouping import sum_by
 from anova_report.fit.models import Fit
-from anova_report.fit.sandwich import sum_by
 
 # A contrast that has this share of the stretches' df needs no steadying.
 _ENOUGH = 0.7

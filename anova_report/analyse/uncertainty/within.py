@@ -7,7 +7,7 @@ from scipy import special
 
 from anova_report.design.expressions import Floats
 from anova_report.design.rows import Integers
-from anova_report.fit.sandwich import sum_by
+from anova_report.fit.grouping import sum_by
 from anova_report.fit.unit_folds import UnitFolds
 
 # A direction with less of its variation than this on one side has none there.

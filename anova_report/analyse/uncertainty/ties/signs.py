@@ -10,7 +10,7 @@ from anova_report.analyse.uncertainty.record import Units
 from anova_report.analyse.uncertainty.ties.look import Labelling, Look
 from anova_report.design.expressions import Floats
 from anova_report.design.rows import Integers
-from anova_report.fit.sandwich import sum_by
+from anova_report.fit.grouping import sum_by
 
 LEAST_UNITS, MANY_UNITS = 6, 20
 BEYOND_CHANCE = 0.005
