@@ -34,7 +34,7 @@ class Room:
     indent: float = 0.0
 
 
-_SHORT_LINES = 12
+_SHORT_LINES = 9
 TABLE_POINTS = 8.5
 TEXT_POINTS = 6.5 * 72
 PAGE = Room(

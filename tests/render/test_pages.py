@@ -6,7 +6,7 @@ from functools import cache
 import pytest
 
 from anova_report import Report
-from anova_report.explain.document import Paragraph
+from anova_report.explain.document import Code, Heading, Paragraph
 from anova_report.options import Options
 from anova_report.render.prose import for_screen
 from tests.render import reports, samples
@@ -41,9 +41,25 @@ def stranded(page) -> bool:
 @pytest.mark.parametrize("job", JOBS)
 def test_the_examples_have_no_half_empty_page_and_no_stranded_heading(job, paper):
     report = reports.example(job)
-    *full, _ = laid_out(report.document, replace(report.options, paper=paper))
+    *full, last = laid_out(report.document, replace(report.options, paper=paper))
     assert max(map(blank_share, full)) < 0.4
+    assert blank_share(last) < 0.8
     assert not any(map(stranded, full))
+
+
+@pytest.mark.parametrize("filler", range(20, 34, 2))
+@pytest.mark.parametrize("length", [8, 16, 40])
+def test_closing_code_leaves_no_scrap_on_the_last_page(filler, length):
+    closing = (
+        Heading("Again"),
+        Paragraph("Run:"),
+        Code("a\nb\nc", "shell"),
+        Paragraph("Versions."),
+    )
+    in_r = (Paragraph("In R:"), Code("\n".join("x" * length), "r"))
+    *full, last = laid_out(samples.document(*[Paragraph("A line.")] * filler, *closing, *in_r))
+    assert blank_share(last) < 0.78
+    assert all(blank_share(page) < 0.4 and not stranded(page) for page in full)
 
 
 def test_that_test_notices_a_stranded_heading_and_a_hole(tmp_path):
