@@ -7,10 +7,9 @@ READY := .venv/.ready
 demo: $(READY)
 	$(BIN)/anova-report demo reports/demo
 
-# Refreshes the report that is kept in git, and the README's picture of it. It needs Poppler.
-showcase: demo
-	cp reports/demo/birthweight.pdf reports/birthweight.pdf
-	pdftoppm -png -singlefile -r 80 reports/birthweight.pdf docs/page-1
+# Remakes the report that is kept in git, and the manual's pictures. It needs Poppler.
+showcase: $(READY)
+	$(BIN)/python -m tests.showcase
 
 setup: $(READY)
 

@@ -1,4 +1,4 @@
-"""Write visits.sqlite: simulated waits at three clinics in two months. No clinic here is real."""
+"""Write visits.sqlite: simulated waits at three clinics in six months. No clinic here is real."""
 
 import sqlite3
 from contextlib import closing
@@ -8,7 +8,7 @@ import numpy as np
 
 VISITS = 250
 SITES = ("Harbour", "Hillside", "Riverside")
-MONTHS = ("2026-10", "2026-11")
+MONTHS = ("2026-10", "2026-11", "2026-06", "2026-07", "2026-08", "2026-09")
 
 
 def visits() -> list[tuple[str, str, int, int, str, float]]:

@@ -1,4 +1,4 @@
-"""How often a comparison raises a flag. As a script, it prints the rates in docs/comparing.md."""
+"""How often a comparison raises a flag. As a script, it prints the rates in docs/changes.md."""
 
 import json
 import sys

@@ -1,4 +1,4 @@
-"""A period among its earlier ones. Run as a script, this prints the rates in docs/trend.md."""
+"""A period among its earlier ones. Run as a script, this prints the rates in docs/changes.md."""
 
 import json
 import shutil

@@ -46,9 +46,9 @@ def test_the_second_month_says_what_was_planted(tmp_path):
         "Riverside": {"mean", "rest", "booking"},
     }
     means = stored_visits().groupby(["site", "month"]).wait.mean()["Harbour"]
-    assert changes["Harbour"]["mean"]["estimate"] == pytest.approx(means.diff().iloc[1])
+    assert changes["Harbour"]["mean"]["estimate"] == pytest.approx(means.diff().iloc[-1])
     pages = PdfReader(folder / "Harbour.pdf").pages
     first, second = (" ".join(page.extract_text().split()) for page in pages[:2])
-    assert f"Since 2026-10. The mean of waiting time rose from {means.iloc[0]:.1f}" in first
+    assert f"Since 2026-10. The mean of waiting time rose from {means.iloc[-2]:.1f}" in first
     assert "Figure 1" in first
     assert "What changed" in second[:100]
