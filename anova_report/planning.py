@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 
+import pyarrow as pa
+
 from anova_report.design.expressions import column
 from anova_report.design.formula import Formula, Part, Term, resolve
 from anova_report.design.outcomes import parse_outcomes
@@ -73,6 +75,7 @@ def plan(
         rivals = parse_rivals(parsed, options, reserved)
         with _importing(loading):
             source = tied(dataset.read(_request(united(parsed, rivals.values()), options, by)))
+    pa.default_memory_pool().release_unused()  # What parsing took, and no later stage can reuse.
     return Plan(source, parsed, options, auditing, download, rivals=rivals, outcomes=outcomes)
 
 

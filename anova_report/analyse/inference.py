@@ -13,7 +13,7 @@ from scipy.linalg import qr
 from anova_report.analyse.distributions import Allowance, student
 from anova_report.analyse.records import Estimate, Test
 from anova_report.analyse.uncertainty.covariance import ErrorSource, Joint, Reweighting, mean_square
-from anova_report.analyse.uncertainty.kinds import Classical
+from anova_report.analyse.uncertainty.kinds import Classical, Sandwiched
 from anova_report.design.expressions import Floats
 from anova_report.fit.grouping import Grouping
 from anova_report.fit.models import Comparison, Fit, Models, Terms
@@ -57,6 +57,13 @@ class Inference:
     @property
     def robust(self) -> bool:
         return not isinstance(self.errors, Classical)
+
+    @property
+    def unit_totals(self) -> Floats | None:
+        """Those of the `sampled` units, if they were gathered with the errors."""
+        totals = self.errors.totals if isinstance(self.errors, Sandwiched) else None
+        is_theirs = totals and self.sampled and totals.grouping is self.sampled.grouping
+        return totals.values if totals and is_theirs else None
 
     def fitted(self, columns: Floats, fit: Fit) -> Floats:
         """Columns whose inner product with a direction inside `fit` is that model's estimate."""

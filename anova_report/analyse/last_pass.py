@@ -66,8 +66,8 @@ class Reader:
 
     def last_pass(self, models: Models, quoted: Sequence[Terms] = ()) -> LastPass:
         """`quoted` models are to have the user's errors from their own residuals."""
-        options = self.options
-        residuals, model, errors = self._inspect(models, quoted)
+        options, clusters = self.options, self._clusters(models)
+        residuals, model, errors = self._inspect(models, quoted, clusters)
         counted = bool(options.weights) and options.weight_kind == "counts"
         settled = counted or bool(models.layout.formula.groupings)
         search = Search(models, model, residuals, self.source, self.driver, settled)
@@ -75,7 +75,7 @@ class Reader:
             choice = declared(models, self.source, self.driver)
             inference = choice.inference(models, choice.sampled)
             return LastPass(residuals, model, inference, inference, choice, search)
-        asked = self._asked(models)
+        asked = self._asked(models, clusters)
         tables = Inference(models, errors, asked.sampled)
         last = LastPass(residuals, model, tables, tables, asked, search)
         self._require_residuals(last)
@@ -89,15 +89,14 @@ class Reader:
 
     def as_asked(self, models: Models, quoted: Sequence[Terms]) -> Inference:
         """The user's errors for other models of the same rows. Only robust ones read them."""
-        plain = self.kind == "classical"
-        return Inference(models, Classical() if plain else self._inspect(models, quoted)[2])
+        return Inference(models, self._errors(models, quoted))
 
     def less(self, effects: UnitEffects | None, models: Models) -> Models:
         """The same models for the outcome less these effects, or with none, the real one."""
         layout = replace(models.layout, unit_effects=effects)
         if effects is models.layout.unit_effects:
             return models
-        factor = fold(layout, self.source.partitions, self.driver)
+        factor, _ = fold(layout, models.survey, self.source.partitions, self.driver)
         return Models(layout, models.survey, factor, models.references)
 
     def to_check(self, last: LastPass) -> tuple[Models, Whitened, Residuals]:
@@ -110,16 +109,18 @@ class Reader:
         )
         return models, model, residuals
 
-    def _asked(self, models: Models) -> Choice:
-        def errors_of(models: Models) -> ErrorSource:
-            return Classical() if self.kind == "classical" else self._inspect(models, ())[2]
-
-        if clusters := self._clusters(models):
-            units = Units(clusters.inside, clusters.count, models.survey.used / clusters.count)
-            return Choice(self.kind, "asked", errors_of, units, clusters)
+    def _errors(self, models: Models, quoted: Sequence[Terms] = ()) -> ErrorSource:
         if self.kind == "classical":
-            return Choice(self.kind, None, errors_of)
-        return Choice(self.kind, "asked" if self.options.robust else "survey weights", errors_of)
+            return Classical()
+        return self._inspect(models, quoted, self._clusters(models))[2]
+
+    def _asked(self, models: Models, clusters: ByColumns | None) -> Choice:
+        if clusters:
+            units = Units(clusters.inside, clusters.count, models.survey.used / clusters.count)
+            return Choice(self.kind, "asked", self._errors, units, clusters)
+        if self.kind == "classical":
+            return Choice(self.kind, None, self._errors)
+        return Choice(self.kind, "asked" if self.options.robust else "survey weights", self._errors)
 
     def _clusters(self, models: Models) -> ByColumns | None:
         column, known = self.options.cluster, models.survey.clusters
@@ -131,19 +132,20 @@ class Reader:
         return ByColumns((column,), known) if column else None
 
     def _inspect(
-        self, models: Models, quoted: Sequence[Terms]
+        self, models: Models, quoted: Sequence[Terms], clusters: ByColumns | None
     ) -> tuple[Residuals, Whitened, ErrorSource]:
-        options, clusters = self.options, self._clusters(models)
+        options, used = self.options, models.survey.used
         read = partial(inspect, models, self.source.partitions, self.driver, options.seed)
         if self.kind in ("classical", "cr2"):
             residuals, model, _ = read()
             return residuals, model, self._cr2(models, model, clusters) if clusters else Classical()
         wanted = list(dict.fromkeys([models.all, *quoted]))
         whitened = [Whitened.of(models, models.fit(terms)) for terms in wanted]
-        sandwich = Sandwich(whitened, str(options.sandwich), models.survey.used, clusters)
-        residuals, model, covariances = read(sandwich)
-        matrices = dict(zip(wanted, covariances, strict=True))
-        return residuals, model, Sandwiched(models, matrices, clusters.count if clusters else None)
+        sandwich = Sandwich(whitened, str(options.sandwich), used, clusters, models.layout)
+        residuals, model, robust = read(sandwich)
+        matrices = dict(zip(wanted, robust.covariances, strict=True))
+        count = clusters.count if clusters else None
+        return residuals, model, Sandwiched(models, matrices, count, robust.totals)
 
     def _cr2(self, models: Models, model: Whitened, grouping: ByColumns) -> ErrorSource:
         if fold_size(models, grouping.count) > _MOST_FOLDED:

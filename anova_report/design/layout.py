@@ -11,13 +11,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from itertools import combinations
-from math import prod
+from math import ceil, prod
 
 import numpy as np
 from numpy.typing import NDArray
 
 from anova_report.design.absorbed import Absorbed
-from anova_report.design.expressions import Floats, Learned
+from anova_report.design.expressions import Floats, Learned, evaluate
 from anova_report.design.formula import Formula, Part, Term
 from anova_report.design.rows import Integers, Rows, Selection
 from anova_report.read.source import Partition
@@ -41,7 +41,6 @@ class Block:
 
 
 CONSTANT = Block((), ())
-STAND_INS = Block((), (), absorbed=True)
 
 
 @dataclass(frozen=True)
@@ -147,12 +146,14 @@ class Encoded:
     def times(self, coefficients: Floats, absorbed: Absorbed | None) -> Floats:
         """Combinations of the columns that do not go by cell."""
         own = self.within.shape[1] - 1
-        values = self.within[:, :own] @ coefficients[:own]
+        # Column by column in memory, as `within` is.
+        values = (coefficients[:own].T @ self.within[:, :own].T).T
         if absorbed:
             values += absorbed.columns.take(self.level, axis=0) @ coefficients[own:]
         return values
 
 
+Slice = tuple[Rows, Encoded]
 # How far each row's groups lift its outcome.
 UnitEffects = Callable[[Rows, Encoded], Floats]
 
@@ -217,6 +218,11 @@ class Layout:
             if self._is_by_cell(block)
         ]
 
+    @property
+    def indicators(self) -> Floats:
+        """The columns by cell, with a row for each cell."""
+        return self.cell_values(np.eye(self.by_cell))
+
     def cell_values(self, coefficients: Floats) -> Floats:
         """What the blocks by cell contribute to a combination of columns, in each cell."""
         return reduce(np.add, (coefficients[columns] for columns in self._cell_columns))
@@ -226,41 +232,55 @@ class Layout:
         within = rows.times(coefficients[self.by_cell :], self.absorbed)
         return np.asarray(self.cell_values(coefficients)[rows.cell] + within)
 
-    def read(self, partition: Partition) -> Iterator[tuple[Rows, Encoded]]:
+    def read(self, partition: Partition, most_rows: int = _SLICE_SIZE) -> Iterator[Slice]:
         within = self.width - self.by_cell + 1
-        size = max(_SLICE_SIZE // within, 4 * within)
+        size = min(most_rows, max(_SLICE_SIZE // within, 4 * within))
         for batch in self.selection.read(partition):
             codes = {name: self._level_codes(batch, name) for name in self.roles.factors}
             if self.absorbed and (many := self.roles.absorbed):
                 codes[many] = batch.places(many, self.absorbed.keys)
-            for start in range(0, len(batch), size):
-                which = slice(start, start + size)
+            even = ceil(len(batch) / ceil(len(batch) / size))
+            for start in range(0, len(batch), even):
+                which = slice(start, start + even)
                 rows = batch[which]
                 yield rows, self._encode(rows, {name: c[which] for name, c in codes.items()})
 
     def _level_codes(self, rows: Rows, name: str) -> Integers:
         factor, known = rows.factor(name), self.level_positions[name]
-        return np.array([known.get(level, -1) for level in factor.levels])[factor.codes]
+        return np.array([known.get(level, -1) for level in factor.levels]).take(factor.codes)
 
     @cached_property
     def level_positions(self) -> dict[str, dict[str, int]]:
         return {name: {v: i for i, v in enumerate(levels)} for name, levels in self.levels.items()}
 
+    @cached_property
+    def _products(self) -> list[Block]:
+        """The `within` blocks that are more than one number."""
+        blocks = (block for block in self.places if not (self._is_by_cell(block) or block.absorbed))
+        return [block for block in blocks if block.factors or len(block.numbers) > 1]
+
     def _encode(self, rows: Rows, codes: Mapping[str, Integers]) -> Encoded:
         count, offset = len(rows), self.by_cell
-        centred = {part: rows.values(part, self.learned) - c for part, c in self.centres.items()}
-        within = np.zeros((count, self.width - self._stand_ins - offset + 1), order="F")
-        for block, place in self.places.items():
-            if place.start < offset or block.absorbed:
-                continue
+        within = np.empty((count, self.width - self._stand_ins - offset + 1), order="F")
+
+        def own(block: Block) -> Floats:
+            return within[:, self.places[block].start - offset : self.places[block].stop - offset]
+
+        def centre(part: Part, out: Floats) -> Floats:
+            values = evaluate(part.expression, rows.numbers, self.learned)
+            return np.asarray(np.subtract(values, self.centres[part], out=out))
+
+        centre(self.formula.response, within[:, -1:])
+        centred = {part: centre(part, own(Block((part,), ()))) for part in self.roles.numbers}
+        for block in self._products:
             values = product([centred[part] for part in block.numbers], count)
             if block.factors:
                 first = self._cell_numbers(block.factors, codes, count) * block.width
-                columns = place.start - offset + first[:, None] + np.arange(block.width)
-                within[np.arange(count)[:, None], columns] = values
+                columns = first[:, None] + np.arange(block.width)
+                own(block)[:] = 0
+                np.put_along_axis(own(block), columns, values, axis=1)
             else:
-                within[:, place.start - offset : place.stop - offset] = values
-        within[:, -1:] = centred[self.formula.response]
+                own(block)[:] = values
         weights = np.ones(count) if rows.weights is None else rows.weights
         cell = self._cell_numbers(self.grouping, codes, count)
         level = codes[str(self.roles.absorbed)] if self.absorbed else np.zeros(count, np.int64)
@@ -276,8 +296,17 @@ class Layout:
             return codes[factors[0]] if factors else np.zeros(count, dtype=np.int64)
         shape = [len(self.levels[name]) for name in factors]
         known = np.ravel_multi_index(tuple(self.cells[factors].codes.T), shape)
-        keys: NDArray[np.intp] = np.ravel_multi_index([codes[name] for name in factors], shape)
+        keys = cell_keys([codes[name] for name in factors], shape)
         return keys if len(known) == prod(shape) else np.searchsorted(known, keys)
+
+
+def cell_keys(codes: Sequence[NDArray[np.integer]], shape: Sequence[int]) -> Integers:
+    """As `np.ravel_multi_index`, whose checks take several times as long as the sums."""
+    keys = codes[0].astype(np.int64)
+    for each, size in zip(codes[1:], shape[1:], strict=True):
+        keys *= size
+        keys += each
+    return keys
 
 
 def product(parts: Sequence[Floats], count: int) -> Floats:

@@ -77,7 +77,7 @@ class _Totals:
 
 
 def _totals(layout: Layout, partition: Partition) -> Iterator[_Totals]:
-    indicators = layout.cell_values(np.eye(layout.by_cell))
+    indicators = layout.indicators
     for rows, encoded in layout.read(partition):
         keys, codes = rows.keys(str(layout.roles.absorbed))
         adder = sum_by(codes, encoded.weights, len(keys))

@@ -17,7 +17,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # Results of more numbers than this are too large to have one for each partition.
-_LARGE_RESULT = 200_000
+LARGE_RESULT = 200_000
 _NUMBERS_AT_ONCE = 8_000_000
 
 
@@ -115,7 +115,7 @@ class Driver:
         """
         count, merge_all = len(partitions), partial(merge_in_order, merge=merge)
         tasks = count
-        if size > _LARGE_RESULT:
+        if size > LARGE_RESULT:
             tasks, merge_all = min(count, max(2, _NUMBERS_AT_ONCE // size)), partial(reduce, merge)
         ends = (count * task // tasks for task in range(tasks + 1))
         shares = [partitions[start:end] for start, end in pairwise(ends)]

@@ -134,15 +134,24 @@ def _reach(survey: Survey, centred: Iterable[Part]) -> float:
 
 
 class Models:
-    """The models that the formula's terms can form, all on the same rows."""
+    """The models that the formula's terms can form, all on the same rows.
+
+    `mean_root` is as `fold` gives it.
+    """
 
     def __init__(
-        self, layout: Layout, survey: Survey, factor: Floats, references: dict[str, int]
+        self,
+        layout: Layout,
+        survey: Survey,
+        factor: Floats,
+        references: dict[str, int],
+        mean_root: Floats | None = None,
     ) -> None:
         self.layout = layout
         self.survey = survey
         self.factor = factor
         self.references = references
+        self.mean_root = mean_root
         self.terms = layout.formula.terms
         self.all: Terms = frozenset(range(len(self.terms)))
         self.centre = float(layout.centres[layout.formula.response][0])

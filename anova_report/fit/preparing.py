@@ -16,8 +16,8 @@ from anova_report.fit.levels import coded_cells, ordered_levels, reference_level
 from anova_report.fit.models import Models
 from anova_report.fit.small_groups import SMALL_GROUP, PrivateSource, Rule
 from anova_report.fit.split import focus_column
-from anova_report.fit.survey import Survey, Surveyor, Tally
-from anova_report.fit.transforms import Learner
+from anova_report.fit.survey import Survey, Surveyor
+from anova_report.fit.transforms import Learner, surveyed
 from anova_report.options import Options
 from anova_report.read.source import MAX_COLUMNS, Source, TooManyLevelsError
 
@@ -38,8 +38,11 @@ def prepare_as(source: Source, roles: Roles, options: Options, driver: Driver) -
     if roles.absorbed:
         require_absorbable(roles.absorbed, formula, options)
     _limit_blocks(roles)
-    learner = Learner(driver, source.partitions, selection)
-    survey = _survey(source, roles, learner, options)
+    survey = _survey(source, roles, selection, options, driver)
+    learner = Learner(driver, source.partitions, selection, dict(survey.numbers))
+    for part in (formula.response, *roles.numbers):
+        learner.learn(part)
+    survey = replace(survey, numbers=learner.summaries)
     if isinstance(source, PrivateSource):
         _require_large_groups(survey, source.rule)
         survey = replace(survey, private=True, set_aside=source.set_aside)
@@ -65,7 +68,8 @@ def prepare_as(source: Source, roles: Roles, options: Options, driver: Driver) -
     references = reference_levels(levels, formula, options.reference)
     if roles.absorbed:
         layout = absorb(layout, source.partitions, driver)
-    return Models(layout, survey, fold(layout, source.partitions, driver), references)
+    factor, mean_root = fold(layout, survey, source.partitions, driver)
+    return Models(layout, survey, factor, references, mean_root)
 
 
 def grouping_rule(source: Source, formula: Formula, options: Options) -> Rule:
@@ -108,12 +112,12 @@ def _require_large_groups(survey: Survey, rule: Rule) -> None:
             )
 
 
-def _survey(source: Source, roles: Roles, learner: Learner, options: Options) -> Survey:
-    parts = (roles.formula.response, *roles.numbers)
-    late = [part for part in parts if any(call.learns for call in part.expression.walk())]
+def _survey(
+    source: Source, roles: Roles, selection: Selection, options: Options, driver: Driver
+) -> Survey:
     surveyor = Surveyor(
-        learner.selection,
-        tuple(part for part in parts if part not in late),
+        selection,
+        tuple(each for part in (roles.formula.response, *roles.numbers) for each in surveyed(part)),
         tuple(dict.fromkeys(block.factors for block in roles.blocks())),
         roles.factors,
         options.cluster,
@@ -122,28 +126,24 @@ def _survey(source: Source, roles: Roles, learner: Learner, options: Options) ->
     )
     if not source.partitions:
         raise InputError(f"{source.name} has no rows of data.")
-    survey = learner.driver.reduce(surveyor.pieces, surveyor.merge, source.partitions)
+    survey = driver.reduce(surveyor.pieces, surveyor.merge, source.partitions)
     _require_rows(source, survey)
-    summaries = {part.expression: learner.learn(part) for part in late}
-    crossings = _crossings(survey, roles, learner)
-    return replace(survey, numbers={**survey.numbers, **summaries}, crossings=crossings)
+    # Only a finished survey knows which numbers have two values, so those take another pass.
+    crossed, tallies = _crossed(survey, roles), dict(survey.tallies)
+    if uncounted := tuple(key for key in crossed if key not in tallies):
+        counter = Surveyor(selection, (), uncounted, (), None)
+        tallies |= driver.reduce(counter.pieces, counter.merge, source.partitions).tallies
+    return replace(survey, crossings={key: tallies[key] for key in crossed})
 
 
-def _crossings(survey: Survey, roles: Roles, learner: Learner) -> dict[Factors, Tally]:
-    """Only a finished survey knows which numbers have two values, so those take another pass."""
+def _crossed(survey: Survey, roles: Roles) -> list[Factors]:
+    """What each interaction crosses, of factors and numbers with two values."""
     numbers = [c for part in roles.numbers for c in part.expression.columns]
     grouped = dict.fromkeys(
         [*roles.factors, *(c for c in numbers if len(survey.of(c).values or ()) == 2)]
     )
     keys = dict.fromkeys(tuple(c for c in grouped if c in t.columns) for t in roles.formula.terms)
-    crossed = [key for key in keys if len(key) > 1]
-    tallies = dict(survey.tallies)
-    if uncounted := tuple(key for key in crossed if key not in tallies):
-        surveyor = Surveyor(learner.selection, (), uncounted, (), None)
-        tallies |= learner.driver.reduce(
-            surveyor.pieces, surveyor.merge, learner.partitions
-        ).tallies
-    return {key: tallies[key] for key in crossed}
+    return [key for key in keys if len(key) > 1]
 
 
 def _require_rows(source: Source, survey: Survey) -> None:

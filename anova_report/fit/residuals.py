@@ -1,6 +1,6 @@
 """The third pass: all that needs each row's residual, in bounded memory."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
@@ -10,10 +10,11 @@ from pandas.util import hash_array
 
 from anova_report.design.expressions import Floats
 from anova_report.design.layout import Encoded, Layout
-from anova_report.design.rows import Integers
+from anova_report.design.rows import Integers, Rows
 from anova_report.fit.driver import Driver, added
+from anova_report.fit.gathering import gather
 from anova_report.fit.models import Models
-from anova_report.fit.sandwich import FULL_LEVERAGE, Sandwich, Seen, Whitened
+from anova_report.fit.sandwich import FULL_LEVERAGE, Robust, Sandwich, Seen, Whitened
 from anova_report.read.source import Partition
 
 _SAMPLE_ROWS = 20_000
@@ -108,7 +109,7 @@ def inspect(
     driver: Driver,
     seed: int,
     sandwich: Sandwich | None = None,
-) -> tuple[Residuals, Whitened, list[Floats]]:
+) -> tuple[Residuals, Whitened, Robust]:
     """Also gives the full model's row geometry, and the covariances of any `sandwich`.
 
     The full model must be the first of that sandwich's.
@@ -118,16 +119,16 @@ def inspect(
     ones, response = models.factor[:, 0], models.factor[:, -1]
     mean = float(ones @ response / (ones @ ones)) if models.has_constant else -models.centre
 
-    def pieces(partition: Partition) -> Iterator[tuple[Residuals, Any]]:
-        for rows, encoded in layout.read(partition):
-            seen, scores = full.see(encoded), tuple[Any, ...]()
-            if sandwich:
-                others = (model.see(encoded) for model in sandwich.models[1:])
-                scores = sandwich.scores(rows, chain([seen], others))
-            yield _residuals(seen, mean, used, seed), scores
+    def piece(rows: Rows, encoded: Encoded) -> tuple[Residuals, Any]:
+        seen = full.see(encoded)
+        residuals = _residuals(seen, mean, used, seed)
+        if not sandwich:
+            return residuals, 0
+        others = (model.see(encoded) for model in sandwich.models[1:])
+        return residuals, sandwich.scores(rows, encoded, chain([seen], others))
 
-    residuals, scores = driver.reduce(pieces, added, partitions, sandwich.size if sandwich else 0)
-    return residuals, full, sandwich.covariances(scores) if sandwich else []
+    residuals, scores = gather(piece, layout, partitions, driver, sandwich.size if sandwich else 0)
+    return residuals, full, sandwich.finish(scores) if sandwich else Robust([], None)
 
 
 def robust_pass(
@@ -136,14 +137,13 @@ def robust_pass(
     partitions: Sequence[Partition],
     driver: Driver,
     limit: int = 0,
-) -> tuple[list[Floats], tuple[Leaders, ...]]:
+) -> tuple[Robust, tuple[Leaders, ...]]:
     """For each model, its covariance and, up to any `limit`, its rows of most leverage."""
 
-    def pieces(partition: Partition) -> Iterator[tuple[Any, ...]]:
-        for rows, encoded in layout.read(partition):
-            views = [model.see(encoded) for model in sandwich.models]
-            leaders = tuple(Leaders.of(encoded, seen.leverage, limit) for seen in views if limit)
-            yield sandwich.scores(rows, views), leaders
+    def piece(rows: Rows, encoded: Encoded) -> tuple[Any, ...]:
+        views = [model.see(encoded) for model in sandwich.models]
+        leaders = tuple(Leaders.of(encoded, seen.leverage, limit) for seen in views if limit)
+        return sandwich.scores(rows, encoded, views), leaders
 
-    scores, leaders = driver.reduce(pieces, added, partitions, sandwich.size)
-    return sandwich.covariances(scores), leaders
+    scores, leaders = gather(piece, layout, partitions, driver, sandwich.size)
+    return sandwich.finish(scores), leaders

@@ -19,6 +19,7 @@ from anova_report.fit.models import Fit, Models
 FULL_LEVERAGE = 1 - 1e-10
 # Past so many far coordinates, a unit has few of the cells, and its sums are kept by cell.
 _MOST_FAR = 64
+_MOST_TOTALS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ class Whitened:
 
     def see(self, rows: Encoded) -> Seen:
         values = rows.times(self.within, self.absorbed)
-        values += self.near.take(rows.cell, axis=0)
+        values += self.near.T.take(rows.cell, axis=1).T
         near, fitted = values[:, :-1], values[:, -1]
         errors = np.sqrt(rows.weights) * (rows.within[:, -1] - fitted)
         return Seen(self, rows, near, fitted, errors)
@@ -102,16 +103,32 @@ class Whitened:
 
 
 @dataclass(frozen=True)
+class UnitTotals:
+    """A row for each unit, with its weighted sums of the layout's columns and the response."""
+
+    grouping: Grouping
+    values: Floats
+
+
+@dataclass(frozen=True)
+class Robust:
+    covariances: list[Floats]
+    totals: UnitTotals | None
+
+
+@dataclass(frozen=True)
 class Sandwich:
     """A covariance of the coordinates of each of some `models`. `kind` is hc0 to hc3.
 
     With a `grouping`, "hc0" is unscaled (CR0) and any other kind has the usual scaling (CR1).
+    With a `layout` too, the same pass may give the units' totals.
     """
 
     models: Sequence[Whitened]
     kind: str
     used: int
     grouping: Grouping | None = None
+    layout: Layout | None = None
 
     @property
     def size(self) -> int:
@@ -119,13 +136,34 @@ class Sandwich:
         widths = (min(len(model.rotation), _MOST_FAR) for model in self.models)
         return self.grouping.count * sum(widths) if self.grouping else 0
 
-    def scores(self, rows: Rows, views: Iterable[Seen]) -> tuple[Any, ...]:
+    def scores(self, rows: Rows, encoded: Encoded, views: Iterable[Seen]) -> tuple[Any, ...]:
         """These rows' part of the sums, to be `added` to other rows'."""
         if not self.grouping:
             return 0, tuple(map(self._of_rows, views))
         met = Met.of(self.grouping, rows)
-        present = UnitSums(met, np.ones((len(met.units), 1)))
-        return present, tuple(_of_units(met, seen) for seen in views)
+        totals = np.ones((len(met.units), 1))
+        if layout := self._totalled:
+            cells = len(layout.cells[layout.grouping])
+            pairs = met.codes * cells + encoded.cell
+            by_cell = np.bincount(pairs, encoded.weights, len(met.units) * cells)
+            within = met.sums(encoded.weights, encoded.within)
+            totals = np.hstack([by_cell.reshape(-1, cells), within])
+        return UnitSums(met, totals), tuple(_of_units(met, seen) for seen in views)
+
+    @property
+    def _totalled(self) -> Layout | None:
+        layout = self.layout
+        if not (layout and self.grouping) or layout.absorbed:
+            return None
+        width = len(layout.cells[layout.grouping]) + layout.width
+        return layout if self.grouping.count * width <= _MOST_TOTALS else None
+
+    def _totals(self, scores: tuple[Any, ...]) -> UnitTotals | None:
+        if not (self.grouping and (layout := self._totalled)):
+            return None
+        indicators = layout.indicators
+        by_cell, within = np.hsplit(scores[0].whole(), [len(indicators)])
+        return UnitTotals(self.grouping, np.hstack([by_cell @ indicators, within]))
 
     def _of_rows(self, seen: Seen) -> Floats:
         amounts = seen.errors * np.sqrt(seen.rows.weights)
@@ -138,9 +176,9 @@ class Sandwich:
         by_cell = sum_by(seen.rows.cell, amounts, len(seen.model.far)) @ scaled
         return np.vstack([(scaled.T @ scaled)[:-1], by_cell])
 
-    def covariances(self, scores: tuple[Any, ...]) -> list[Floats]:
+    def finish(self, scores: tuple[Any, ...]) -> Robust:
         present, sums = scores
-        units = int(np.count_nonzero(present.whole())) if self.grouping else 0
+        units = int(np.count_nonzero(present.whole().any(axis=1))) if self.grouping else 0
         matrices = []
         for model, own in zip(self.models, sums, strict=True):
             df = max(1, self.used - len(model.rotation) - model.hidden)
@@ -153,7 +191,7 @@ class Sandwich:
                 meat = _meat_of_rows(model.far, own)
                 scale = self.used / df if self.kind == "hc1" else 1
             matrices.append(scale * model.rotation @ meat @ model.rotation.T)
-        return matrices
+        return Robust(matrices, self._totals(scores))
 
 
 def _of_units(met: Met, seen: Seen) -> tuple[UnitSums, Any]:

@@ -37,6 +37,12 @@ class Summary:
     def spread(self) -> float:
         return sqrt(self.sum_sq / (self.count - 1)) if self.count > 1 else 0.0
 
+    def rescaled(self, origin: float, unit: float) -> "Summary":
+        """That of the values less `origin`, in this `unit`. No such value is a code."""
+        mean, low, high = ((each - origin) / unit for each in (self.mean, self.low, self.high))
+        few = self.values and Counter({(v - origin) / unit: n for v, n in self.values.items()})
+        return Summary(self.count, mean, self.sum_sq / unit**2, low, high, low, high, values=few)
+
     def __add__(self, other: "Summary") -> "Summary":
         if not self.count or not other.count:
             return self if self.count else other

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from anova_report.design.expressions import Expression, column
 from anova_report.design.formula import Part
-from anova_report.design.layout import Factors
+from anova_report.design.layout import Factors, cell_keys
 from anova_report.design.rows import Flags, Rows, Screened, Selection
 from anova_report.fit.grouping import union
 from anova_report.fit.small_groups import Rule
@@ -166,7 +166,7 @@ class Surveyor:
         if prod(shape) > 2**62:
             return {} if self._fits(factors, prod(shape)) else None
         codes = [each.codes for each in columns] or [np.zeros(len(rows), dtype=np.int32)]
-        keys = np.ravel_multi_index(codes, shape)
+        keys = cell_keys(codes, shape)
         if prod(shape) > 1_000_000:
             cells, keys = np.unique(keys, return_inverse=True)
         else:

@@ -1,4 +1,7 @@
-"""Passes for the calls that learn from the rows: center, scale, poly and bs."""
+"""The calls that learn from the rows: center, scale, poly and bs.
+
+The survey has summarised their operands, which is all that center and scale need.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -11,7 +14,7 @@ from anova_report.design.expressions import Expression, Floats, legendre
 from anova_report.design.formula import Part
 from anova_report.design.rows import Selection
 from anova_report.errors import InputError
-from anova_report.fit.driver import Driver
+from anova_report.fit.driver import Driver, added
 from anova_report.fit.linear import triangle
 from anova_report.fit.summary import Summary, summarise
 from anova_report.read.source import Partition
@@ -21,21 +24,30 @@ Result = TypeVar("Result")
 _BINS = 4_096
 
 
+def surveyed(part: Part) -> list[Part]:
+    """The part itself if its values are known at once, or else such operands of its calls."""
+    calls = [each for each in part.expression.walk() if each.learns]
+    operands = (Part(call.operands[0], part.text) for call in calls)
+    plain = [each for each in operands if not any(e.learns for e in each.expression.walk())]
+    return plain if calls else [part]
+
+
 @dataclass(frozen=True)
 class Learner:
-    """Fills `learned`, innermost call first."""
+    """Fills `learned`, innermost call first, and adds to the survey's `summaries`."""
 
     driver: Driver
     partitions: Sequence[Partition]
     selection: Selection
+    summaries: dict[Expression, tuple[Summary, ...]]
     learned: dict[Expression, Floats] = field(default_factory=dict)
 
-    def learn(self, part: Part) -> tuple[Summary, ...]:
+    def learn(self, part: Part) -> None:
         """Settle every call in a part, and summarise its columns."""
         for call in part.expression.walk():
             if call.learns and call not in self.learned:
                 self.learned[call] = self._settle(call, Part(call.operands[0], part.text))
-        return self._summaries(part)
+        self._summarise(part)
 
     def _reduce(
         self,
@@ -50,15 +62,25 @@ class Learner:
 
         return self.driver.reduce(pieces, merge, self.partitions)
 
-    def _summaries(self, part: Part) -> tuple[Summary, ...]:
-        return self._reduce(
-            part,
-            lambda values: tuple(map(summarise, values.T)),
-            lambda a, b: tuple(x + y for x, y in zip(a, b, strict=True)),
-        )
+    def _summarise(self, part: Part) -> tuple[Summary, ...]:
+        expression = part.expression
+        if expression not in self.summaries:
+            self.summaries[expression] = self._deduced(expression) or self._reduce(
+                part, lambda values: tuple(map(summarise, values.T)), added
+            )
+        return self.summaries[expression]
+
+    def _deduced(self, call: Expression) -> tuple[Summary, ...]:
+        """The summaries that follow from the operand's, if any do."""
+        if call.function in ("center", "scale"):
+            return (self.summaries[call.operands[0]][0].rescaled(*self.learned[call].tolist()),)
+        if call.function == "poly" and len(call.columns) == 1:
+            # Its columns are orthonormal. Their range is not told, where the report can name x.
+            return (Summary(self.summaries[call.operands[0]][0].count, 0.0, 1.0),) * call.width
+        return ()
 
     def _settle(self, call: Expression, operand: Part) -> Floats:
-        (summary,) = self._summaries(operand)
+        (summary,) = self._summarise(operand)
         if call.function == "center":
             return np.array([summary.mean, 1.0])
         if summary.low == summary.high:

@@ -35,11 +35,11 @@ def robust_errors(
     layout, grouping = search.models.layout, units.grouping if units else None
     regressions = [each for vectors in predictions for each in _regressions(layout, vectors)]
     sandwich = Sandwich(regressions, kind, search.models.survey.used, grouping)
-    matrices, leaders = robust_pass(sandwich, layout, search.source.partitions, search.driver, 1)
+    sums, leaders = robust_pass(sandwich, layout, search.source.partitions, search.driver, 1)
     # A row of leverage 1 has no residual to show how far it strays.
     variances = iter(
         0.0 if leader.scores[0] >= FULL_LEVERAGE else float(matrix[-1, -1])
-        for matrix, leader in zip(matrices, leaders, strict=True)
+        for matrix, leader in zip(sums.covariances, leaders, strict=True)
     )
 
     def robust(classical: StandardError, size: float) -> StandardError:

@@ -19,7 +19,7 @@ from anova_report.design.layout import Layout, product
 from anova_report.design.rows import Flags, Integers, Rows
 from anova_report.fit.driver import Driver, added
 from anova_report.fit.grouping import Grouping, Met, UnitSums, sum_by
-from anova_report.fit.linear import lengths, remainder
+from anova_report.fit.linear import lengths
 from anova_report.options import Options
 from anova_report.read.source import Partition, Source
 
@@ -139,13 +139,16 @@ def apply_model(
 def own_variances(
     model: StoredModel, inference: Inference, source: Source, options: Options
 ) -> Floats:
-    """For a model on its own rows. Only weights and units need another pass over them."""
-    if options.weights or inference.sampled:
+    """For a model on its own rows, which are read again only for units that have no totals yet."""
+    models, root = inference.models, inference.unit_totals
+    if root is not None:
+        root = root * np.sqrt(len(root) / (len(root) - 1))
+    elif inference.sampled or (root := models.mean_root) is None:
         return apply_model(model, inference, source, options).variances
-    factor, count = inference.models.factor, inference.models.survey.used
-    parts = factor[:, :-1] @ (model.stacked("coefficients")[:, None] * model.membership)
-    ones = factor[:, :1] / lengths(factor[:, :1])
-    return lengths(remainder(ones, _quantities(factor[:, -1], parts))) ** 2 / (count * (count - 1))
+    ones, parts = models.factor[:, 0], model.stacked("coefficients")[:, None] * model.membership
+    centred = root - root[:, :1] * (ones @ models.factor / (ones @ ones))
+    quantities = _quantities(centred[:, -1], centred[:, :-1] @ parts)
+    return (lengths(quantities) / models.survey.weight) ** 2
 
 
 def _quantities(outcome: Floats, parts: Floats) -> Floats:

@@ -18,7 +18,10 @@ from anova_report.analyse.described.variables import Change, Value, Variable, va
 from anova_report.analyse.estimates.effects import Effects
 from anova_report.analyse.inference import intervals
 from anova_report.analyse.records import Estimate
+from anova_report.design.layout import Block
+from anova_report.design.rows import Integers, Selection
 from anova_report.fit.driver import Driver
+from anova_report.fit.grouping import Grouping
 from anova_report.fit.small_groups import SMALL_GROUP
 from anova_report.options import Options
 from anova_report.read.source import Partition, Source
@@ -102,8 +105,32 @@ def clusters_by_level(
     grouped = [variable for variable in effects.profiles.variables.values() if variable.levels]
     if not effects.inference.sampled or not grouped:
         return {}
-    grouping = effects.inference.sampled.grouping
-    selection, names = effects.profiles.layout.selection, [each.name for each in grouped]
+    layout, totals = effects.profiles.layout, effects.inference.unit_totals
+    if totals is not None and all(each.name in layout.levels for each in grouped):
+        indicators = [totals[:, layout.places[Block((), (each.name,))]] for each in grouped]
+        counts = np.count_nonzero(np.hstack(indicators), axis=0)
+    else:
+        grouping = effects.inference.sampled.grouping
+        counts = _count_clusters(grouped, grouping, layout.selection, source, options)
+    in_order = iter(counts.tolist())
+    return {
+        each.name: {
+            level: count
+            for level, rows, count in zip(each.levels, each.counts, in_order, strict=False)
+            if rows >= SMALL_GROUP
+        }
+        for each in grouped
+    }
+
+
+def _count_clusters(
+    grouped: Sequence[Variable],
+    grouping: Grouping,
+    selection: Selection,
+    source: Source,
+    options: Options,
+) -> Integers:
+    names = [each.name for each in grouped]
     listed = [(each.name, level) for each in grouped for level in each.levels]
     places = {pair: place for place, pair in enumerate(listed)}
     shape = len(places), grouping.count
@@ -118,15 +145,7 @@ def clusters_by_level(
             yield sparse.csr_array((np.ones(len(pairs[0]), bool), pairs), shape)
 
     with Driver(options.scheduler) as driver:
-        counts = np.diff(driver.reduce(pieces, add, source.partitions, prod(shape)).indptr).tolist()
-    return {
-        each.name: {
-            level: counts[places[each.name, level]]
-            for level, rows in zip(each.levels, each.counts, strict=True)
-            if rows >= SMALL_GROUP
-        }
-        for each in grouped
-    }
+        return np.diff(driver.reduce(pieces, add, source.partitions, prod(shape)).indptr)
 
 
 def _questions(effects: Effects, variable: Variable) -> Iterator[Question]:

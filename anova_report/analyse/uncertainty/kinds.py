@@ -15,6 +15,7 @@ from anova_report.analyse.uncertainty.freedom import BLIND, FixedFreedom, Freedo
 from anova_report.design.expressions import Floats
 from anova_report.fit.grouping import sum_by
 from anova_report.fit.models import Fit, Models, Terms
+from anova_report.fit.sandwich import UnitTotals
 from anova_report.fit.unit_folds import UnitFolds
 
 _REMEMBERED_FITS = 4
@@ -37,6 +38,7 @@ class Sandwiched:
     models: Models
     covariances: Mapping[Terms, Floats]
     clusters: int | None = None
+    totals: UnitTotals | None = None
     chosen: bool = False
     slight: Satterthwaite | None = None
 

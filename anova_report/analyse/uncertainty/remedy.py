@@ -45,14 +45,16 @@ class Remedy:
             folds = fold_units(models, model, grouping, self.source.partitions, self.driver)
             errors = BiasReduced(models, folds, self.likeness)
             return Serial(errors) if isinstance(grouping, Stretches) else errors
-        sandwich = Sandwich([model], "hc1" if grouping else "hc2", models.survey.used, grouping)
+        kind = "hc1" if grouping else "hc2"
+        sandwich = Sandwich([model], kind, models.survey.used, grouping, models.layout)
         # The rows of most leverage decide the df of uneven spread.
         limit = min(_MOST_LEADING_ROWS, _MOST_LEADING_NUMBERS // models.layout.width)
-        (matrix,), leaders = robust_pass(
+        robust, leaders = robust_pass(
             sandwich, models.layout, self.source.partitions, self.driver, 0 if grouping else limit
         )
+        (matrix,), totals = robust.covariances, robust.totals
         if grouping:
-            return Sandwiched(models, {models.all: matrix}, grouping.count, chosen=True)
+            return Sandwiched(models, {models.all: matrix}, grouping.count, totals, chosen=True)
         rows, seen = leaders[0].rows, model.see(leaders[0].rows)
         axes = seen.places @ model.rotation.T / np.sqrt(np.maximum(seen.leverage, 1e-300))[:, None]
         # A row that is fitted exactly shows nothing of its own spread.

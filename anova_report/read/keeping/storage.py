@@ -16,7 +16,7 @@ from anova_report.read.table import BATCH_ROWS, Chunk, RawTable
 
 Item = TypeVar("Item")
 
-MEMORY_BYTES = 96 * 2**20
+MEMORY_BYTES = 48 * 2**20
 
 
 class Store:
