@@ -8,11 +8,12 @@ from anova_report.analyse.analysis import Analysis
 from anova_report.analyse.audit.result import Audit
 from anova_report.analyse.outcomes import Outcomes
 from anova_report.analyse.records import without_rows
-from anova_report.explain.document import Document, Paragraph, Section
+from anova_report.explain.document import Document, Section
 from anova_report.explain.other_documents import outcomes
 from anova_report.explain.other_documents.audit import report as audit_report
 from anova_report.explain.sections import (
     appendix,
+    change,
     effects,
     geometry,
     mixed,
@@ -21,14 +22,12 @@ from anova_report.explain.sections import (
     sample,
     side_by_side,
     sums,
+    trend,
     trust,
 )
-from anova_report.explain.sections.change.findings import change_findings
-from anova_report.explain.sections.change.section import change_section
 from anova_report.explain.sections.findings import page
 from anova_report.explain.sections.findings.slides import slides
-from anova_report.explain.sections.overlap.section import section as overlap_section
-from anova_report.explain.sections.trend import trend_findings, trend_section
+from anova_report.explain.sections.overlap import section as overlap
 from anova_report.explain.story import Story
 from anova_report.explain.templating.own_text import empty_section, with_own_text
 from anova_report.explain.templating.section_order import section_keys
@@ -43,20 +42,13 @@ def compose(
     subject: Analysis | Audit | Outcomes, options: Options, alerts: Sequence[str]
 ) -> Document:
     if isinstance(subject, Audit):
-        document = _audit(subject, options, alerts)
+        document = audit_report.document(subject, options, alerts)
     elif isinstance(subject, Outcomes):
         document = outcomes.document(subject, options, alerts, partial(_analysis, alerts=()))
         document = replace(document, subtitle=_shortened(subject.formula))
     else:
         document = _analysis(subject, options, alerts)
     return with_own_text(document, load_sentences(options.template), options.text)
-
-
-def _audit(audit: Audit, options: Options, alerts: Sequence[str]) -> Document:
-    document = audit_report.document(audit, options, alerts)
-    built = {section.key: section for section in document.sections}
-    sections = (built.get(key) or empty_section(key) for key in section_keys(options, "audit"))
-    return replace(document, sections=tuple(sections))
 
 
 def _analysis(analysis: Analysis, options: Options, alerts: Sequence[str]) -> Document:
@@ -66,23 +58,15 @@ def _analysis(analysis: Analysis, options: Options, alerts: Sequence[str]) -> Do
     results = without_rows(analysis.record) if options.private else analysis.record
     story = Story(results, options)
     builders: dict[str, Callable[[Story], Section | None]] = {
-        "findings": lambda story: _findings(
-            story,
-            alerts,
-            [
-                *change_findings(story, analysis),
-                *trend_findings(story, analysis),
-                *side_by_side.summary(story),
-            ],
-        ),
-        "change": lambda story: change_section(story, analysis),
-        "trend": lambda story: trend_section(story, analysis),
+        "findings": lambda story: _findings(story, analysis, alerts),
+        "change": lambda story: change.section(story, analysis),
+        "trend": lambda story: trend.section(story, analysis),
         "sample": lambda story: sample.section(side_by_side.widened(story)),
         "side_by_side": side_by_side.section,
         "models": models.section,
         "sums": sums.section,
         "mixed": mixed.section,
-        "overlap": overlap_section,
+        "overlap": overlap.section,
         "effects": effects.section,
         "trust": trust.section,
         "geometry": geometry.section,
@@ -94,20 +78,16 @@ def _analysis(analysis: Analysis, options: Options, alerts: Sequence[str]) -> Do
         or (empty_section(key) if key not in builders or key in worded else None)
         for key in section_keys(options)
     )
-    return Document(
-        title=options.title or story.say.layout.title(outcome=story.response.compared),
-        subtitle=_shortened(results.formula),
-        author=options.author,
-        created=provenance.now(),
-        facts=provenance.facts(results.data, results.rows, story.words, options),
-        sections=tuple(filter(None, sections)),
-        results=analysis.results,
-        notation=story.say.notation,
+    title, subtitle = (
+        story.say.layout.title(outcome=story.response.compared),
+        _shortened(results.formula),
     )
+    return provenance.document(story, title, subtitle, filter(None, sections), analysis.results)
 
 
-def _findings(story: Story, alerts: Sequence[str], changes: Sequence[Paragraph]) -> Section:
-    section = page.section(story, alerts, changes)
+def _findings(story: Story, analysis: Analysis, alerts: Sequence[str]) -> Section:
+    compared = change.findings(story, analysis) + trend.findings(story, analysis)
+    section = page.section(story, alerts, compared + side_by_side.summary(story))
     return replace(section, slides=tuple(slides(story, section.blocks)))
 
 

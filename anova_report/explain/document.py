@@ -11,6 +11,8 @@ from typing import Any, Literal
 from anova_report.explain.charts import Chart
 from anova_report.explain.wording.notation import Notation, Number, Range
 
+ParagraphRole = Literal["body", "answer", "finding", "alert", "note", "small", "own"]
+
 
 @dataclass(frozen=True)
 class TextRun:
@@ -33,7 +35,7 @@ class Paragraph:
 
     text: str
     lead: str = ""
-    role: Literal["body", "answer", "finding", "alert", "note", "small", "own"] = "body"
+    role: ParagraphRole = "body"
     runs: tuple[TextRun, ...] = ()
 
 

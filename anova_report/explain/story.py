@@ -1,82 +1,59 @@
 """What every section draws on: the results by term, and the ways to speak of them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
+from typing import Generic, TypeVar
 
-from anova_report.analyse.checking.codes import Label
-from anova_report.analyse.checking.missed_curves import MissedCurve
+from anova_report.analyse.audit.result import AuditResults
 from anova_report.analyse.checking.sensitivity import Changed
-from anova_report.analyse.conclusion.sets import PredictorSet
 from anova_report.analyse.conclusion.shifts import Shift
-from anova_report.analyse.described.data import ColumnUse, TermUse
-from anova_report.analyse.estimates.effects import Finding, Interaction, Means
+from anova_report.analyse.described.data import ColumnUse
+from anova_report.analyse.estimates.effects import Finding
 from anova_report.analyse.results import Results
-from anova_report.analyse.sums.shares import Share
-from anova_report.explain.templating.sentences import Sentences, load_sentences
+from anova_report.explain.templating.sentences import load_sentences
 from anova_report.explain.wording.notation import Number, Range
 from anova_report.explain.wording.numbers import Scale, percent
-from anova_report.explain.wording.outcome_words import OutcomeWords
+from anova_report.explain.wording.outcome_words import Amounts, OutcomeWords
 from anova_report.explain.wording.term_names import TermNames
 from anova_report.explain.wording.words import Words
 from anova_report.options import Options
 
 _WHOLE_PERCENTS_FROM = 0.2
 
+Told = TypeVar("Told", bound=Results | AuditResults, covariant=True)
 
-@dataclass(frozen=True)
-class Story:
-    results: Results
-    options: Options
 
-    @cached_property
-    def say(self) -> Sentences:
-        return load_sentences(self.options.template)
+class Telling(Generic[Told]):
+    """What a report and an audit share. Every macro can read it as `story`."""
 
-    @cached_property
-    def words(self) -> Words:
-        return Words(self.results.columns, self.options, self.say)
+    def __init__(self, results: Told, options: Options) -> None:
+        self.results, self.options = results, options
+        self.say = load_sentences(options.template)
+        self.words = Words(results.columns, options, self.say)
+        self.say.names.update(story=self, record=results, options=options)
 
-    @cached_property
-    def naming(self) -> TermNames:
-        return TermNames(self.results, self.words)
+    def write(self, number: str | Number | Range) -> str:
+        """For a chart, whose labels are text."""
+        return self.say.notation.write(number)
 
-    @cached_property
-    def response(self) -> OutcomeWords:
-        return OutcomeWords(self.results, self.words)
 
-    @cached_property
-    def terms(self) -> dict[str, TermUse]:
-        return {term.term: term for term in self.results.terms}
+class Story(Telling[Results]):
+    def __init__(self, results: Results, options: Options) -> None:
+        super().__init__(results, options)
+        self.naming = TermNames(results, self.words)
+        self.response = OutcomeWords(results, self.words)
+        self.amounts = Amounts(results)
+        self.say.names.update(response=self.response, amounts=self.amounts)
 
-    @cached_property
-    def interactions(self) -> dict[str, Interaction]:
-        return {each.term: each for each in self.results.interactions}
-
-    @cached_property
-    def findings(self) -> dict[str, Finding]:
-        return {finding.term: finding for finding in self.results.findings}
-
-    @cached_property
-    def shares(self) -> dict[str, Share]:
-        return {share.term: share for share in self.results.overlap.shares}
-
-    @cached_property
-    def means(self) -> dict[str, Means]:
-        return {means.variable: means for means in self.results.means}
-
-    @cached_property
-    def sets(self) -> dict[str, PredictorSet]:
-        """By each member."""
-        return {term: each for each in self.results.sets for term in each.terms}
-
-    @cached_property
-    def shifts(self) -> dict[str, Shift]:
-        return {each.term: each for each in self.results.conclusion.shifts}
-
-    @cached_property
-    def notable_shifts(self) -> dict[str, Shift]:
-        return {term: each for term, each in self.shifts.items() if each.notable}
+        self.terms = {each.term: each for each in results.terms}
+        self.findings = {each.term: each for each in results.findings}
+        self.means = {each.variable: each for each in results.means}
+        self.curves = {each.term: each for each in results.missed_curves}
+        self.as_groups = {each.term: each for each in results.labels}  # Numbers that may be groups.
+        self.sets = {member: each for each in results.sets for member in each.terms}
+        self.shifts = {each.term: each for each in results.conclusion.shifts}
+        self.notable_shifts = {term: each for term, each in self.shifts.items() if each.notable}
 
     @cached_property
     def swayed(self) -> dict[str, Changed]:
@@ -85,13 +62,12 @@ class Story:
         return {each.term: each for each in changes if each.clear != self.findings[each.term].clear}
 
     @cached_property
-    def as_groups(self) -> dict[str, Label]:
-        """The numbers that stand for groups, or may, by the name of their finding."""
-        return {each.term: each for each in self.results.labels}
-
-    @cached_property
-    def curves(self) -> dict[str, MissedCurve]:
-        return {each.term: each for each in self.results.missed_curves}
+    def sum_scale(self) -> Scale:
+        """For every sum of squares."""
+        overall = self.results.overall
+        detail = max(overall.ss_model / 100, 1e-5 * overall.ss_total)
+        scale = Scale.for_squares(overall.ss_total, 5, detail)
+        return scale.closing([overall.ss_model, overall.ss_residual], overall.ss_total)
 
     @cached_property
     def reversals(self) -> list[Shift]:
@@ -160,7 +136,7 @@ class Story:
     @property
     def errors(self) -> str:
         """A note on the findings' standard errors, where they are not the classical ones."""
-        return self.say.standard_errors.note(errors=self.results.errors, columns=self.unit_columns)
+        return self.say.standard_errors.note()
 
     def notes(self, *notes: str) -> tuple[str, ...]:
         """Notes for a table whose tests or intervals have the findings' errors."""
@@ -169,17 +145,6 @@ class Story:
     @property
     def absorbed(self) -> ColumnUse | None:
         return next((each for each in self.results.columns if each.absorbed_levels), None)
-
-    def r_table_note(self, beside: bool = False) -> str:
-        """For a table that stays as R prints it, perhaps with the findings' p `beside` its own."""
-        if not (errors := self.results.errors).by_checks:
-            return self.errors
-        say = self.say.standard_errors
-        return say.classical_note(errors=errors, columns=self.unit_columns, beside=beside)
-
-    def write(self, number: str | Number | Range) -> str:
-        """For a chart, whose labels are text."""
-        return self.say.notation.write(number)
 
     def fraction(self, sum_sq: float) -> float:
         return sum_sq / self.results.overall.ss_total

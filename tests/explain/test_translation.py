@@ -39,15 +39,16 @@ def foreign(text, source):
 def translation(tmp_path, monkeypatch):
     monkeypatch.setitem(FILTERS, "foreign", foreign)
     # The folder stays as it is, so it need not be compiled again for each report.
-    monkeypatch.setattr(sentences, "Sentences", cache(sentences.Sentences))
+    monkeypatch.setattr(sentences, "_read_folder", cache(sentences._read_folder))
     (tmp_path / "numbers.toml").write_text(NUMBERS, "utf-8")
     (tmp_path / "text").mkdir()
     for path, macros in macro_files().items():
-        lines = [f"{{% import {str(path)!r} as shipped %}}"]
-        for head, name, facts, body in macros:
-            passed = ", ".join(re.findall(r"(?:^|,)\s*(\w+)", facts))
-            call = f"shipped.{name}({passed}) | foreign({' '.join(ENGLISH.findall(body))!r})"
-            lines.append(f"{{% macro {head} %}}{{{{ {call} }}}}{{% endmacro %}}")
+        lines = []
+        for head, _, _, body in macros:
+            start = (
+                f"{{% macro {head} %}}{{% filter foreign({' '.join(ENGLISH.findall(body))!r}) %}}"
+            )
+            lines.append(start + body + "{% endfilter %}{% endmacro %}")
         (tmp_path / "text" / path.name).write_text("\n".join(lines), "utf-8")
     return tmp_path
 
@@ -92,9 +93,9 @@ def test_no_macro_is_unused():
         named = re.compile(rf"\b{file.stem}\b")
         users = "\n".join(t for p, t in sources.items() if named.search(f"{p.parent.name} {t}"))
         for _, name, _, _ in macros:
-            # Some are looked up by a kind of result, such as "hidden rows", or as its lead or row.
-            kind = re.sub("_(lead|row)$", "", name).replace("_", "[_ ]")
+            # Some are looked up by a kind of result, such as "hidden rows", or as part of a block.
+            kind = re.sub("_(lead|row|caption|alt|heads|note)$", "", name).replace("_", "[-_ ]")
             called = re.search(rf'(?:say|\b{file.stem})\.{name}\b|"{name}"', users)
-            if not called and not re.search(f'"{kind}"', everything):
+            if not (called or name in ("title", "question") or re.search(f'"{kind}"', everything)):
                 unused.append(f"{file.stem}.{name}")
     assert not unused, " ".join(unused)

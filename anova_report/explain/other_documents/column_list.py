@@ -4,34 +4,27 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from anova_report.explain.document import Block, Cell, Document, Head, Paragraph, Row, Section
-from anova_report.explain.exhibits import cells
-from anova_report.explain.exhibits.tables import row, table
-from anova_report.explain.sections import provenance
-from anova_report.explain.templating.sentences import Sentences, load_sentences
-from anova_report.explain.wording import numbers
+from anova_report.explain.document import Document, Paragraph, Section
+from anova_report.explain.sections.provenance import now
+from anova_report.explain.tables import Items
+from anova_report.explain.templating.sentences import MacroFile, load_sentences
 from anova_report.read.listing import SHOWN, Listed
 
 
 def column_list(name: str, listed: Sequence[Listed]) -> Document:
-    say = load_sentences(None)
-    column, read_as, gaps, values = say.columns.each("heads")
-    heads = column, cells.label_head(read_as), Head(gaps), cells.label_head(values)
-    blocks: tuple[Block, ...] = (
-        table("columns", "", heads, (_row(each, say) for each in listed)),
-        *(Paragraph(each.refusal, role="alert") for each in listed if each.refusal),
-    )
-    size = say.columns.size(rows=max((each.rows for each in listed), default=0), count=len(listed))
-    return Document(
-        name, size, None, provenance.now(), (), (Section("findings", "", "", blocks),), {}
-    )
+    say = load_sentences(None).columns
+    table = say.as_table("columns", (_row(each, say) for each in listed))
+    refusals = (Paragraph(each.refusal, role="alert") for each in listed if each.refusal)
+    size = say.size(rows=max((each.rows for each in listed), default=0), count=len(listed))
+    section = Section("findings", "", "", (table, *refusals))
+    return Document(name, size, None, now(), (), (section,), {})
 
 
-def _row(listed: Listed, say: Sentences) -> Row:
+def _row(listed: Listed, say: MacroFile) -> Items:
     column = listed.column
-    name = say.columns.name(name=listed.name, label=column and column.label)
+    name = say.name(name=listed.name, label=column and column.label)
     if column is None:
-        return row(name, say.columns.refused(), "", "")
+        return name, say.refused(), "", ""
 
     def written(value: str | float) -> str:
         if isinstance(value, str):
@@ -43,9 +36,10 @@ def _row(listed: Listed, say: Sentences) -> Row:
     is_few = count <= SHOWN and column.kind != "factor"
     shown = sorted(listed.values) if is_few else list(listed.values)[:SHOWN]
     ends = () if column.kind == "factor" or count <= SHOWN else (listed.low, listed.high)
-    read_as = say.columns.read_as(kind=column.kind, count=count, unit=column.unit)
-    values = say.columns.values(
-        values=list(map(written, shown)), more=count > SHOWN, ends=list(map(written, ends))
+    texts, range_ends = list(map(written, shown)), list(map(written, ends))
+    read_as = (
+        say.refused()
+        if listed.refusal
+        else say.read_as(kind=column.kind, count=count, unit=column.unit)
     )
-    read_as = say.columns.refused() if listed.refusal else read_as
-    return row(name, read_as, Cell(numbers.count(listed.gaps)), values)
+    return name, read_as, listed.gaps, say.values(values=texts, more=count > SHOWN, ends=range_ends)

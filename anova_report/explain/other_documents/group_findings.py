@@ -6,12 +6,9 @@ from typing import Any, Literal
 
 from anova_report.analyse.estimates.across_groups import GroupEffects
 from anova_report.explain.charts import IntervalRow, Intervals
-from anova_report.explain.document import Block, Cell, Figure, Paragraph
-from anova_report.explain.exhibits import cells
-from anova_report.explain.exhibits.tables import Heads, row, table
+from anova_report.explain.document import Block
 from anova_report.explain.story import Story
-from anova_report.explain.templating.sentences import capital
-from anova_report.explain.wording import numbers, phrases
+from anova_report.explain.wording import phrases
 from anova_report.explain.wording.numbers import Scale
 
 _MOST_DRAWN = 2_000
@@ -48,23 +45,14 @@ def movement(results: Mapping[str, Any]) -> Movement | None:
 
 
 def effect_blocks(story: Story, effect: GroupEffects, names: Mapping[str, str]) -> Iterator[Block]:
-    say, outcome, change = story.say.groups, story.response.compared, effect.change
+    say, change = story.say.groups, effect.change
     known = {group: each for group, each in effect.estimates.items() if each.estimate is not None}
     if len(known) < 2:
         return
     step, scale = phrases.span(story, change), phrases.scale_for(story, *known.values())
     ranked = sorted(known, key=lambda group: known[group].estimate or 0)
     ends = [(names[g], phrases.gap(story, known[g], scale)) for g in (ranked[0], ranked[-1])]
-    verdict = "untested" if effect.p_value is None else "differ" if effect.differ else "chance"
-    text = say.effect(
-        outcome=outcome,
-        step=step,
-        ends=ends,
-        verdict=verdict,
-        p=numbers.p_value(effect.p_value),
-        left_out=len(effect.estimates) - effect.tested,
-    )
-    yield Paragraph(text, say.effect_lead(predictor=step.label), "finding")
+    yield say.as_paragraph("effect", "finding", effect=effect, step=step, ends=ends)
     if len(effect.estimates) > _MOST_DRAWN:
         return
     rows, colour = [], story.naming.colour_of_variable(change.variable)
@@ -73,15 +61,10 @@ def effect_blocks(story: Story, effect: GroupEffects, names: Mapping[str, str]) 
         if group in known:
             text = story.write(scale(shown.estimate, sign=True))
         rows.append(IntervalRow(names[group], colour, shown.estimate, shown.low, shown.high, text))
-    own = [each for each in story.results.findings if change.variable in each.variables]
-    caption = say.effect_caption(
-        outcome=outcome,
-        step=step,
-        adjusted=len(story.results.findings) > len(own),
-        averaged=len(own) > 1,
-    )
-    chart = Intervals(tuple(rows), phrases.difference_head(story), 0.0)
-    yield Figure("group-effects", caption, caption, chart)
+    own = sum(change.variable in each.variables for each in story.results.findings)
+    chart = Intervals(tuple(rows), story.response.difference_head, 0.0)
+    adjusted = len(story.results.findings) > own
+    yield say.as_figure("group-effects", chart, step=step, adjusted=adjusted, averaged=own > 1)
 
 
 def change_blocks(
@@ -96,21 +79,18 @@ def change_blocks(
     scale, rows = Scale.of((mean for pair in means.values() for mean in pair), 4, largest), []
     for group, (move, _) in moves.items():
         earlier, now = means[group]
-        change = Cell(scale(scale.round(now) - scale.round(earlier), sign=True), now - earlier)
-        figures = cells.number(earlier, scale), cells.number(now, scale), change
+        figures = scale(earlier), scale(now), scale.change(earlier, now)
         since = move.since or story.say.change.earlier_run()
-        rows.append(row(names[group], since, *figures, say.change_verdict(move=move)))
-    since, *heads, verdict = say.each("change_heads")
-    all_heads: Heads = [capital(label), cells.label_head(since), *heads, cells.label_head(verdict)]
-    caption = say.change_caption(axis=story.response.axis, logged=story.response.is_logged)
-    bases = {move.basis for move, _ in moves.values()}
-    findings: list[Block] = []
+        rows.append((names[group], since, *figures, say.change_verdict(move=move)))
+    bases, findings = {move.basis for move, _ in moves.values()}, list[Block]()
     for basis in sorted(bases - {"none"}, reverse=True):
         own = {group: move for group, (move, _) in moves.items() if move.basis == basis}
         flagged = [names[g] for g, move in own.items() if move.mean_flagged or move.others_flagged]
-        text = say.changes(
-            basis=basis, flagged=flagged, groups=len(own), all=len(own) == len(names)
-        )
-        findings.append(Paragraph(text, role="finding"))
-    note = say.change_note(bases=sorted(bases))
-    return findings, [table("group-changes", caption, all_heads, rows, [note])]
+        facts = {
+            "basis": basis,
+            "flagged": flagged,
+            "groups": len(own),
+            "all": len(own) == len(names),
+        }
+        findings.append(say.as_paragraph("changes", "finding", **facts))
+    return findings, [say.as_table("group-changes", rows, label=label, bases=bases)]

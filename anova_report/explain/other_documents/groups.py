@@ -10,18 +10,7 @@ from typing import Any
 from anova_report.analyse.estimates.across_groups import GroupEffects
 from anova_report.analyse.records import plain
 from anova_report.analyse.results import Results
-from anova_report.explain.document import (
-    Block,
-    Cell,
-    Document,
-    Head,
-    Paragraph,
-    Row,
-    Section,
-    Table,
-)
-from anova_report.explain.exhibits import cells
-from anova_report.explain.exhibits.tables import row, table, under
+from anova_report.explain.document import Block, Cell, Document, Paragraph, Section, Table
 from anova_report.explain.other_documents.group_findings import (
     Movement,
     change_blocks,
@@ -30,6 +19,7 @@ from anova_report.explain.other_documents.group_findings import (
 )
 from anova_report.explain.sections.provenance import now
 from anova_report.explain.story import Story
+from anova_report.explain.tables import Items, when
 from anova_report.explain.templating.sentences import MacroFile, capital, load_sentences
 from anova_report.explain.wording.numbers import Scale, count, percent
 from anova_report.options import Options
@@ -111,7 +101,10 @@ def index(
         moves = {g: (each.change, each.mean or 0.0) for g, each in fitted.items() if each.change}
         news, changes = change_blocks(story, label, moves, names)
         news += effect_blocks(story, effect, names) if effect else ()
-    tables = [page.comparison(), *changes, *page.problems()]
+    tables = [page.comparison(), *changes]
+    problems = ((names[e.group], p) for e in entries for p in (e.error, *e.failed_checks) if p)
+    if rows := list(problems):
+        tables.append(say.as_table("problems", rows, label=label))
     blocks = [*page.alerts(), *news, *page.findings(), *tables]
     records = [_record(entry) for entry in entries]
     counts = (len(fitted), sum(each.rows for each in fitted.values()))
@@ -140,69 +133,51 @@ class _Page:
     def alerts(self) -> Iterator[Paragraph]:
         groups = len(self.entries)
         if missing := groups - len(self.fitted):
-            yield Paragraph(self.say.missing(missing=missing, groups=groups), role="alert")
+            yield self.say.as_paragraph("missing", "alert", missing=missing, groups=groups)
         if failed := sum(bool(entry.failed_checks) for entry in self.entries):
-            yield Paragraph(self.say.failed(failed=failed, groups=groups), role="alert")
+            yield self.say.as_paragraph("failed", "alert", failed=failed, groups=groups)
 
     def findings(self) -> Iterator[Paragraph]:
         fits = {group: each.r_squared for group, each in self.fitted.items() if each.r_squared}
         if len(fits) < 2:
             return
-        low, high = min(fits, key=fits.__getitem__), max(fits, key=fits.__getitem__)
-        text = self.say.fits(
-            low=percent(fits[low]),
-            lowest=self.names[low],
-            high=percent(fits[high]),
-            highest=self.names[high],
-        )
-        yield Paragraph(text, role="finding")
+        ends = [
+            (self.names[g], fits[g])
+            for g in (end(fits, key=fits.__getitem__) for end in (min, max))
+        ]
+        yield self.say.as_paragraph("fits", "finding", ends=ends)
         if len(self._first.shares) > 1:
             ((term, wins),) = Counter(_largest(self.fitted[each]) for each in fits).most_common(1)
-            text = self.say.largest(predictor=self._label(term), wins=wins, groups=len(fits))
-            yield Paragraph(text, role="finding")
+            facts = {"predictor": self._label(term), "wins": wins, "groups": len(fits)}
+            yield self.say.as_paragraph("largest", "finding", **facts)
 
     def comparison(self) -> Table:
-        say, entries = self.say, [entry for entry in self.entries if entry.standing]
-        formats = [Head("", False, say.formats_head())] * (len(entries[0].files) - 1)
-        heads = (capital(self.label), say.rows_head(), *self._fit_heads(), *formats)
-        means = Scale.of(each.mean for each in self.fitted.values())
-        rows = (self._row(entry, means) for entry in entries)
-        return table("groups", say.caption(label=self.label), heads, rows, [say.note()])
-
-    def problems(self) -> Iterator[Table]:
-        rows = [
-            row(self.names[entry.group], problem)
-            for entry in self.entries
-            for problem in filter(None, (entry.error, *entry.failed_checks))
-        ]
-        if rows:
-            heads = (capital(self.label), cells.label_head(self.say.problem_head()))
-            yield table("problems", self.say.problems_caption(), heads, rows)
-
-    def _fit_heads(self) -> Sequence[Head | str]:
-        response, names = (
+        entries, response = (
+            [entry for entry in self.entries if entry.standing],
             self._first.response,
-            [capital(self._label(k)) for k in self._first.shares],
         )
-        fit, largest, shares = self.say.each("fit_heads")
-        if response is None:
-            return under(fit, names)
-        mean = self.say.mean_head(
-            outcome=self._label(response), unit=self.options.unit.get(response)
+        means = Scale.of(each.mean for each in self.fitted.values())
+        return self.say.as_table(
+            "groups",
+            (self._row(entry, means) for entry in entries),
+            label=self.label,
+            outcome=response and self._label(response),
+            unit=self.options.unit.get(response or ""),
+            shares=list(map(self._label, self._first.shares)),
+            formats=len(entries[0].files) - 1,
         )
-        many = len(names) > _MOST_SHARE_COLUMNS
-        return [mean, fit, *([cells.label_head(largest)] if many else under(shares, names))]
 
-    def _row(self, entry: Entry, means: Scale) -> Row:
-        own = self.fitted[entry.group]
-        fit = [cells.share(own.shares.get(key)) for key in self._first.shares]
-        if own.response is not None:
-            if len(fit) > _MOST_SHARE_COLUMNS:
-                fit = [Cell(self._label(_largest(own)))]
-            fit = [cells.number(own.mean, means), cells.share(own.r_squared), *fit]
-        first, *others = entry.files
-        links = [Cell(PurePosixPath(file).suffix[1:].upper(), link=file) for file in others]
-        return row(Cell(self.names[entry.group], link=first), cells.whole(own.rows), *fit, *links)
+    def _row(self, entry: Entry, means: Scale) -> Items:
+        own, keys, (first, *others) = self.fitted[entry.group], self._first.shares, entry.files
+        many = own.response and len(keys) > _MOST_SHARE_COLUMNS
+        return (
+            Cell(self.names[entry.group], link=first),
+            own.rows,
+            *when(own.response, means(own.mean), percent(own.r_squared)),
+            self._label(_largest(own)) if many else None,
+            *when(not many, *(percent(own.shares.get(key)) for key in keys)),
+            *(Cell(PurePosixPath(file).suffix[1:].upper(), link=file) for file in others),
+        )
 
     @property
     def _first(self) -> Standing:

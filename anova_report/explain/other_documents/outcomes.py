@@ -10,7 +10,6 @@ from anova_report.explain.charts import Tile, Tiles
 from anova_report.explain.document import Block, Document, Figure, Paragraph, Section, Table
 from anova_report.explain.sections import provenance, sample
 from anova_report.explain.sections.findings.slides import of_several
-from anova_report.explain.sections.reading import reading_table
 from anova_report.explain.story import Story
 from anova_report.explain.templating.own_text import empty_section
 from anova_report.explain.templating.section_order import section_keys
@@ -33,7 +32,7 @@ def document(
         options.section or settings("outline.toml", own_folder(options.template))["each_outcome"]
     )
     asked = {name.lower() for name in (*repeated, *options.text)}
-    wanted = [k for k in keys if k in asked and k in SECTIONS and k not in _ONCE]
+    wanted = [k for k in keys if k in asked and k in SECTIONS and k not in ("sample", "appendix")]
     own = replace(options, section=("findings", *wanted), note=(), text={})
     stories = [Story(each.record, options) for each in outcomes.analyses.values()]
     documents = [of_one(each, own) for each in outcomes.analyses.values()]
@@ -41,19 +40,19 @@ def document(
     for key in keys:
         if key == "findings":
             sections.append(_opening(stories, documents, outcomes.grid, alerts))
-        if key in _ONCE:
-            sections.append(_ONCE[key](whole, outcomes.formula))
+        if key == "sample":
+            sections.append(sample.section(whole))
+        elif key == "appendix":
+            command = provenance.reproduction(whole, "build", outcomes.formula)
+            sections.append(
+                whole.say.appendix.as_section((*provenance.data_tables(whole), *command))
+            )
         elif key in SECTIONS:
             sections += _of_each(key, stories, documents)
         else:
             sections.append(empty_section(key))
     title = whole.say.outcomes.document_title(outcomes=[s.response.spoken for s in stories])
-    return replace(
-        documents[0],
-        title=options.title or title,
-        sections=tuple(sections),
-        results=outcomes.results,
-    )
+    return provenance.document(whole, title, outcomes.formula, sections, outcomes.results)
 
 
 def _as_one(stories: Sequence[Story]) -> Story:
@@ -70,22 +69,6 @@ def _as_one(stories: Sequence[Story]) -> Story:
     return Story(without_rows(results) if options.private else results, options)
 
 
-def _appendix(story: Story, formula: str) -> Section:
-    say, results = story.say, story.results
-    blocks = (
-        provenance.columns_table(results.columns, results.rows, story.words),
-        *reading_table(results.reading, results.data.place, story.words),
-        *provenance.reproduction("build", formula, results.data, story.options, say),
-    )
-    return Section("appendix", say.appendix.title(), say.outcomes.appendix_question(), blocks)
-
-
-_ONCE: dict[str, Callable[[Story, str], Section]] = {
-    "sample": lambda story, _: sample.section(story),
-    "appendix": _appendix,
-}
-
-
 def _of_each(
     key: str, stories: Sequence[Story], documents: Sequence[Document]
 ) -> Iterator[Section]:
@@ -95,18 +78,12 @@ def _of_each(
             blocks = (
                 replace(b, key=f"{b.key}_{number}") if isinstance(b, Table | Figure) else b
                 for b in section.blocks
-                if not (key == "findings" and _has_role(b, "alert"))
+                if not (key == "findings" and isinstance(b, Paragraph) and b.role == "alert")
             )
-            title = story.say.outcomes.section_title(
-                title=section.title, outcome=story.response.spoken
-            )
+            title = story.say.outcomes.section_title(title=section.title)
             # The user's own text finds a section by its plain key.
             own_key = key if number == 1 and key != "findings" else f"{key}_{number}"
             yield Section(own_key, title, section.question, tuple(blocks))
-
-
-def _has_role(block: Block, role: str) -> bool:
-    return isinstance(block, Paragraph) and block.role == role
 
 
 def _opening(
@@ -134,7 +111,7 @@ def _opening(
             for each, of in caveats.items()
         ),
         *(Paragraph(text, role="note") for text in story.options.note),
-        Paragraph(say.how_to_read(), role="small"),
+        say.as_paragraph("how_to_read", "small"),
     )
     slides = tuple(of_several(story, blocks, documents))
     return Section("findings", say.title(), say.question(), blocks, slides)
@@ -166,9 +143,8 @@ def _figure(stories: Sequence[Story], grid: Sequence[OutcomeLink]) -> Figure:
     def tile(link: OutcomeLink | None) -> Tile | None:
         if link is None:
             return None
-        text = say.tile(verdict=link.verdict, way=link.direction, share=numbers.percent(link.share))
         depth = 0.0 if link.verdict == "unclear" else 0.15 + 0.85 * link.share / top
-        return Tile(depth * (link.direction or 1), text, bool(link.direction))
+        return Tile(depth * (link.direction or 1), say.tile(link=link), bool(link.direction))
 
     shown = terms[:_MOST_ROWS]
     rows = [tuple(tile(links.get((term, name))) for name in names) for term in shown]
@@ -178,12 +154,8 @@ def _figure(stories: Sequence[Story], grid: Sequence[OutcomeLink]) -> Figure:
         tuple(story.naming.listed(each.response.spoken) for each in stories),
         (*rows, tuple(Tile(0, text, False) for text in fits)),
     )
-    caption = say.caption(
-        undirected=any(e.verdict == "clear" and not e.direction for e in grid),
-        joint=any(each.verdict == "joint" for each in grid),
-        shown=len(shown),
-        terms=len(terms),
+    undirected = any(each.verdict == "clear" and not each.direction for each in grid)
+    joint = any(each.verdict == "joint" for each in grid)
+    return say.as_figure(
+        "grid", chart, undirected=undirected, joint=joint, shown=len(shown), terms=len(terms)
     )
-    described = [[each.text if each else "" for each in row] for row in chart.tiles]
-    alt = say.alt(columns=chart.columns, rows=list(zip(chart.rows, described, strict=True)))
-    return Figure("grid", caption, alt, chart)

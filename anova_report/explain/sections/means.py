@@ -1,18 +1,16 @@
 """Adjusted group means, and the differences between them."""
 
 from collections.abc import Iterator, Mapping
-from itertools import compress
 
 from anova_report.analyse.estimates.effects import Effect, Mean, Means
 from anova_report.analyse.estimates.pairs import ALL_PAIRS_UP_TO
 from anova_report.analyse.ranking import largest_first
 from anova_report.explain.charts import IntervalRow, Intervals
-from anova_report.explain.document import Block, Cell, Figure, Heading, Paragraph, Row, Table
-from anova_report.explain.exhibits import cells
-from anova_report.explain.exhibits.tables import estimate, heading, row, table, tested
+from anova_report.explain.document import Block, Figure, Heading, Row, Table
 from anova_report.explain.story import Story
+from anova_report.explain.tables import heading, row, when
 from anova_report.explain.wording import phrases
-from anova_report.explain.wording.numbers import Scale
+from anova_report.explain.wording.numbers import Scale, percent
 
 _LEVELS = 12
 _PAIRS = 10
@@ -21,62 +19,31 @@ _PLOTTED_FROM = 4
 
 
 def blocks(story: Story) -> Iterator[Block]:
-    say, own = (
-        story.say.means,
-        {f.variables[0]: f for f in story.results.findings if not f.variables[1:]},
-    )
+    say, results = story.say.means, story.results
+    own = {each.variables[0]: each for each in results.findings if not each.variables[1:]}
     # A trial's numbered entries look like subjects, until its blocks are named.
-    entries = {own[each.variable].term for each in story.results.precision}
-    units = set(story.results.errors.fitted_units) - entries
-    factors = [each for each in story.results.means if own[each.variable].term not in units]
-    if not factors:
+    units = set(results.errors.fitted_units) - {own[p.variable].term for p in results.precision}
+    if not (factors := [each for each in results.means if own[each.variable].term not in units]):
         return
+    adjusted, pairs = _is_adjusted(story), method(story)
     yield Heading(say.heading())
-    if _is_adjusted(story):
+    if adjusted:
         averaged = [f.variable for f in factors if story.is_overridden(own[f.variable])]
-        equal, names = (
-            story.options.mean_weights == "equal",
-            list(map(story.naming.variable, averaged)),
-        )
-        yield Paragraph(say.introduction(equal_weights=equal, averaged=names))
-    means = say.each("adjusted_heads" if _is_adjusted(story) else "plain_heads")
-    lettered = any(each.letters for each in story.results.precision)
-    shortened = any(len(f.means) > _LEVELS and not _letters(story, f) for f in factors)
-    yield table(
-        "means",
-        say.caption(outcome=story.words.axis(story.response.key, story.response.label)),
-        (
-            say.group_head(),
-            say.rows_head(noun=story.words.noun),
-            *means,
-            *cells.interval_heads(story.say),
-            *[cells.label_head(say.letters_head())] * lettered,
-        ),
-        (each for factor in factors for each in _mean_rows(story, factor, lettered)),
-        story.notes(
-            say.more_note() if shortened else "",
-            say.letters_note(pairs=method(story)) if lettered else "",
-        ),
-    )
-    if story.results.precision:
+        yield say.as_paragraph("introduction", averaged=averaged)
+    rows = (each for factor in factors for each in _mean_rows(story, factor))
+    more = any(len(f.means) > _LEVELS and not _letters(story, f) for f in factors)
+    yield say.as_table("means", rows, more=more, adjusted=adjusted, pairs=pairs)
+    if results.precision:
         yield _precision(story)
     several = [each for each in factors if len(each.means) > 2 and not own[each.variable].control]
     for number, each in enumerate(sorted(several, key=lambda e: -len(e.means))[:_FIGURES], 1):
         if len(each.means) >= _PLOTTED_FROM and _known(each):
-            yield _figure(story, each, number)
+            yield _figure(story, each, f"means_{number}")
     if several := [each for each in several if _comparable(each)]:
-        yield table(
-            "differences",
-            say.differences_caption(adjusted=_is_adjusted(story)),
-            (say.pair_head(), phrases.difference_head(story), *cells.tested_heads(story.say)),
-            (each for factor in several for each in _difference_rows(story, factor)),
-            story.notes(
-                say.differences_note(
-                    pairs=method(story),
-                    left_out=any(len(_comparable(f)) < len(f.differences) for f in several),
-                )
-            ),
-            detail=True,
+        rows = (each for factor in several for each in _difference_rows(story, factor))
+        left_out = any(len(_comparable(f)) < len(f.differences) for f in several)
+        yield say.as_table(
+            "differences", rows, detail=True, left_out=left_out, adjusted=adjusted, pairs=pairs
         )
 
 
@@ -91,28 +58,23 @@ def _letters(story: Story, factor: Means) -> Mapping[str, str]:
 
 
 def _precision(story: Story) -> Table:
-    say, factors, pairs = story.say.means, story.results.precision, method(story)
+    factors, pairs = story.results.precision, method(story)
     scale = Scale.of([each.sed for each in factors], 3)
     varies = any(scale.round(f.least_sed) != scale.round(f.greatest_sed) for f in factors)
     has_cv = any(each.cv is not None for each in factors)
-    shown = (True, True, varies, varies, True, True, pairs != "none", has_cv)
     rows = (
         (
-            Cell(story.naming.listed(story.naming.variable(each.variable))),
-            *(cells.number(sed, scale) for sed in (each.sed, each.least_sed, each.greatest_sed)),
-            cells.number(each.df, Scale(int(round(each.df, 1) % 1 > 0))),
-            *(cells.number(margin, scale) for margin in (each.lsd, each.margin)),
-            cells.share(each.cv),
+            story.naming.listed(story.naming.variable(each.variable)),
+            scale(each.sed),
+            *when(varies, scale(each.least_sed), scale(each.greatest_sed)),
+            Scale(int(round(each.df, 1) % 1 > 0))(each.df),
+            scale(each.lsd),
+            *when(pairs != "none", scale(each.margin)),
+            *when(has_cv, percent(each.cv)),
         )
         for each in factors
     )
-    return table(
-        "precision",
-        say.precision_caption(outcome=story.words.axis(story.response.key, story.response.label)),
-        compress(say.each("precision_heads"), shown),
-        (row(*compress(each, shown)) for each in rows),
-        story.notes(say.precision_note(pairs=pairs, varies=varies, cv=has_cv)),
-    )
+    return story.say.means.as_table("precision", rows, pairs=pairs, varies=varies, cv=has_cv)
 
 
 def _is_adjusted(story: Story) -> bool:
@@ -137,45 +99,36 @@ def _scale(factor: Means) -> Scale:
     return Scale.for_estimates(m.raw if m.value.estimate is None else m.value for m in factor.means)
 
 
-def _mean_rows(story: Story, factor: Means, lettered: bool) -> Iterator[Row]:
-    say, name, scale, known = story.say, factor.variable, _scale(factor), _known(factor)
-    label, groups, half = (
-        story.naming.listed(story.naming.variable(name)),
-        len(factor.means),
-        _LEVELS // 2,
-    )
-    shown = _ranked(factor)[:_LEVELS]
-    if letters := _letters(story, factor):
-        shown = _ranked(factor)
-    elif len(known) > _LEVELS:
-        shown = known[:half] + known[-half:]
-        label = say.means.extremes(label=label, each=half, known=len(known), groups=groups)
-    elif groups > _LEVELS:
-        label = say.means.some(label=label, shown=_LEVELS, groups=groups)
-    yield heading(label)
+def _mean_rows(story: Story, factor: Means) -> Iterator[Row]:
+    scale, known, shown, half = _scale(factor), _known(factor), _ranked(factor), _LEVELS // 2
+    if not (letters := _letters(story, factor)):
+        shown = known[:half] + known[-half:] if len(known) > _LEVELS else shown[:_LEVELS]
+    yield heading(story.say.means.factor(factor=factor, shown=len(shown), known=len(known)))
     for mean in shown:
-        figures = (estimate(say, v, scale) for v in [mean.raw] * _is_adjusted(story) + [mean.value])
-        level, rows = story.words.level(name, mean.level), cells.whole(mean.raw.rows)
-        group = [letters.get(mean.level, "")] * lettered
-        yield row(level, rows, *figures, *cells.bounds(mean.value, scale), *group)
+        yield row(
+            story.words.level(factor.variable, mean.level),
+            mean.raw.rows,
+            *when(_is_adjusted(story), phrases.estimate(story, mean.raw, scale)),
+            phrases.estimate(story, mean.value, scale),
+            *map(scale, (mean.value.low, mean.value.high)),
+            letters.get(mean.level),
+        )
 
 
-def _figure(story: Story, factor: Means, number: int) -> Figure:
-    scale, name, known, rows = _scale(factor), factor.variable, _known(factor), []
+def _figure(story: Story, factor: Means, key: str) -> Figure:
+    scale, name, rows = _scale(factor), factor.variable, []
     for mean in _ranked(factor):
-        value, text = mean.value, story.write(estimate(story.say, mean.value, scale).text)
+        value, text = mean.value, story.write(phrases.estimate(story, mean.value, scale))
         label, colour = story.words.level(name, mean.level), story.naming.colour_of_variable(name)
         rows.append(IntervalRow(label, colour, value.estimate, value.low, value.high, text))
-    caption = story.say.means.figure_caption(
-        label=story.naming.variable(name),
-        adjusted=_is_adjusted(story),
-        highest=story.words.group(name, known[0].level),
-        lowest=story.words.group(name, known[-1].level),
-        known=len(known),
-        groups=len(factor.means),
+    chart = Intervals(tuple(rows), story.response.modelled_axis)
+    ranked, adjusted = (
+        [story.words.group(name, m.level) for m in _known(factor)],
+        _is_adjusted(story),
     )
-    axis = story.words.axis(story.response.key, story.response.label)
-    return Figure(f"means_{number}", caption, caption, Intervals(tuple(rows), axis))
+    return story.say.means.as_figure(
+        "plot", chart, key, factor=factor, ranked=ranked, adjusted=adjusted
+    )
 
 
 def _comparable(factor: Means) -> list[Effect]:
@@ -192,9 +145,8 @@ def _difference_rows(story: Story, factor: Means) -> Iterator[Row]:
     most = ALL_PAIRS_UP_TO if story.options.pairs else _PAIRS
     shown = largest_first(pairs, _strength)[:most] if len(pairs) > most else pairs
     reference = words.level(name, factor.reference) if len(factor.means) > ALL_PAIRS_UP_TO else ""
-    label = story.naming.listed(story.naming.variable(name))
-    yield heading(say.pairs(label=label, reference=reference, shown=len(shown), pairs=len(pairs)))
+    yield heading(say.pairs(factor=factor, reference=reference, shown=len(shown), pairs=len(pairs)))
     for effect in shown:
         end, start = words.value(name, effect.change.end), words.value(name, effect.change.start)
-        figures = tested(story.say, phrases.shown(story, effect.value), scale)
+        figures = phrases.tested(story, phrases.shown(story, effect.value), scale)
         yield row(say.pair(group=end, other=start), *figures)

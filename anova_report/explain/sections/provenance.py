@@ -2,19 +2,17 @@
 
 import os
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields
 from datetime import UTC, datetime
+from functools import cache
 from importlib.metadata import version
+from itertools import groupby
 from platform import python_version
+from typing import Any
 
-from anova_report.analyse.described.data import ColumnUse, RowCounts
-from anova_report.analyse.results import Origin
-from anova_report.explain.document import Block, Code, Paragraph, Table
-from anova_report.explain.exhibits import cells
-from anova_report.explain.exhibits.tables import row, table
-from anova_report.explain.templating.sentences import Sentences
-from anova_report.explain.wording.words import Words
+from anova_report.explain.document import Block, Code, Document, Paragraph, Section, Table
+from anova_report.explain.story import Telling, Told
 from anova_report.options import Options
 
 _LIBRARIES = ("statsmodels", "numpy", "scipy", "pandas")
@@ -30,61 +28,70 @@ def now() -> datetime:
     return datetime.now(UTC).astimezone()
 
 
-def facts(
-    origin: Origin, rows: RowCounts, words: Words, options: Options
-) -> tuple[tuple[str, str], ...]:
-    """The line under the title."""
-    say, reasons = words.say.provenance, {loss.reason for loss in rows.losses}
+def document(
+    story: Telling[Told],
+    title: str,
+    subtitle: str,
+    sections: Iterable[Section],
+    results: Mapping[str, Any],
+) -> Document:
+    """With the line of facts under its title."""
+    say, options, record = story.say.provenance, story.options, story.results
     condition = (options.where or "").replace("{period}", options.period or "")
     values = (
-        origin.name if origin.format else "",
-        words.rows(rows.used),
-        say.dropped(rows=rows.dropped, reasons=reasons),
-        say.set_aside(rows=rows.set_aside),
+        record.data.name if record.data.format else "",
+        story.words.rows(record.rows.used),
+        say.dropped(),
+        say.set_aside(),
         say.hidden_condition() if options.private and condition else condition,
         "" if condition and not options.private else options.period or "",
-        words.label(options.weights or ""),
+        story.words.label(options.weights or ""),
     )
-    return tuple(pair for pair in zip(say.each("fact_names"), values, strict=True) if pair[1])
+    facts = tuple(pair for pair in zip(say.each("fact_names"), values, strict=True) if pair[1])
+    title, notation = options.title or title, story.say.notation
+    return Document(title, subtitle, options.author, now(), facts, (*sections,), results, notation)
 
 
-def columns_table(columns: Sequence[ColumnUse], rows: RowCounts, words: Words) -> Table:
-    say, labelled = words.say.provenance, any(words.label(c.name) != c.name for c in columns)
-    body = (
-        row(
-            column.name,
-            *[words.label(column.name)] * labelled,
-            say.role(role=column.role),
-            say.read_as(kind=column.kind, groups=column.absorbed_levels or len(column.levels)),
-            say.rows_lost(losses=[each for each in rows.losses if each.column == column.name]),
+def data_tables(story: Telling[Told]) -> Iterator[Table]:
+    """The columns in use, and what was skipped or converted in reading them, if anything."""
+    say, columns, label = story.say.provenance, story.results.columns, story.words.label
+    labelled = any(label(each.name) != each.name for each in columns)
+    rows = (
+        (each.name, label(each.name) if labelled else None, *say.each("column_row", column=each))
+        for each in columns
+    )
+    yield say.as_table("columns", rows)
+    say = story.say.reading
+    if notes := [
+        (
+            say.where(note=note, spans=_spans(note.lines)),
+            getattr(say, note.kind.replace(" ", "_"))(note=note),
         )
-        for column in columns
-    )
-    name, label, *others = map(cells.label_head, say.each("columns_heads"))
-    caption = say.columns_caption(
-        read=words.rows(rows.read),
-        excluded=rows.excluded,
-        dropped=rows.dropped,
-        set_aside=rows.set_aside,
-        used=rows.used,
-    )
-    notes = [say.lost_twice_note()] * (sum(loss.rows for loss in rows.losses) > rows.dropped)
-    return table("columns", caption, (name, *[label] * labelled, *others), body, notes)
+        for note in story.results.reading
+    ]:
+        yield say.as_table("reading", notes)
 
 
-def reproduction(
-    verb: str, formula: str | None, origin: Origin, options: Options, say: Sentences
-) -> Iterator[Block]:
+def _spans(lines: Sequence[int]) -> list[str]:
+    """2, 3, 4 and 9 as "2–4" and "9"."""
+    runs = groupby(enumerate(lines), lambda numbered: numbered[1] - numbered[0])
+    spans = ([line for _, line in run] for _, run in runs)
+    return [f"{span[0]}–{span[-1]}" if len(span) > 1 else str(span[0]) for span in spans]
+
+
+def reproduction(story: Telling[Told], verb: str, formula: str | None) -> Iterator[Block]:
+    say, options, origin = story.say.provenance, story.options, story.results.data
     data = "DATABASE_URL" if options.query else origin.name if origin.format else "data.csv"
     hidden = [word for word in (options.where, options.query) if word and options.private]
-    yield Paragraph(say.provenance.command(save_as="" if origin.format else data, hidden=hidden))
+    yield Paragraph(say.command(save_as="" if origin.format else data, hidden=hidden))
     yield Code(_command([verb, data, *filter(None, [formula])], options), "shell")
-    versions = [f"anova-report {version('anova-report')}", f"Python {python_version()}"]
-    versions += [f"{name} {version(name)}" for name in _LIBRARIES]
-    text = say.provenance.made_with(
-        data=origin.name, format=origin.format, digest=origin.sha256, versions=versions
-    )
-    yield Paragraph(text, role="small")
+    yield say.as_paragraph("made_with", "small", versions=_versions())
+
+
+@cache
+def _versions() -> list[str]:
+    own, *others = (f"{name} {version(name)}" for name in ("anova-report", *_LIBRARIES))
+    return [own, f"Python {python_version()}", *others]
 
 
 def _command(words: Sequence[str], options: Options) -> str:

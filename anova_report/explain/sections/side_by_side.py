@@ -1,51 +1,65 @@
 """Models side by side: the regression table, each pair compared, and how coefficients move."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 from anova_report.analyse.sums.side_by_side import ModelCoefficient, ModelComparison, ModelPair
 from anova_report.explain.charts import Bar, Bars, IntervalRow, Intervals, Segment
-from anova_report.explain.document import Block, Cell, Figure, Head, Paragraph, Row, Section, Table
-from anova_report.explain.exhibits import cells
-from anova_report.explain.exhibits.tables import Heads, row, table
-from anova_report.explain.sections.coefficients import coefficient_label, references
+from anova_report.explain.document import Block, Figure, Paragraph, Row, Section, Table
+from anova_report.explain.sections import coefficients
 from anova_report.explain.sections.overlap.stories import pair_text
 from anova_report.explain.story import Story
-from anova_report.explain.wording import numbers
-from anova_report.explain.wording.amounts import Amounts
-from anova_report.explain.wording.numbers import Scale
+from anova_report.explain.tables import Item, Items, f_and_p, row
+from anova_report.explain.wording.numbers import Scale, p_value, percent
 from anova_report.explain.wording.words import joined
 
-_ROWS_A_TERM = 12
 _MOST_PLOTTED = 24
 _EVERY_PAIR_UP_TO = 4
+
+# One coefficient, by the position of each model that has it.
+Across = dict[int, ModelCoefficient]
 
 
 def section(story: Story) -> Section | None:
     if not (compared := story.results.side_by_side):
         return None
-    page = _Comparison(story, compared)
-    blocks: list[Block] = [
-        Paragraph(joined(page.say.same_rows(rows=page.rows), page.best(), *page.steps())),
-        *page.drops(),
-        page.regression_table(),
-        page.pairs_table(),
-        *page.moves(),
-    ]
-    return Section("side_by_side", page.say.title(), page.say.question(), tuple(blocks))
+    story = widened(story)
+    say, names, lines = story.say.side_by_side, _names(story, compared), dict[str, Across]()
+    for i, model in enumerate(compared.models):
+        for each in model.coefficients:
+            lines.setdefault(each.name, {})[i] = each
+    neighbours = [each for each in compared.pairs if abs(each.first - each.second) == 1]
+    steps = (say.pair(pair=each, names=names) for each in neighbours)
+    pairs = compared.pairs if len(names) <= _EVERY_PAIR_UP_TO else neighbours
+    blocks = (
+        Paragraph(joined(say.same_rows(), say.best(names=names), *steps)),
+        *_drops(story, compared),
+        _regression_table(story, compared, lines),
+        say.as_table(
+            "model_pairs",
+            (_pair_row(story, compared, pair) for pair in pairs),
+            tested=any(pair.test for pair in pairs),
+        ),
+        _moves(story, names, list(lines.values())),
+    )
+    return say.as_section(blocks)
 
 
 def summary(story: Story) -> list[Paragraph]:
-    """For page 1."""
+    """For page 1. It tells whether pairs add up only where the models differ in that."""
     if not (compared := story.results.side_by_side):
         return []
-    page = _Comparison(story, compared)
-    name, main = next(pair for pair in zip(page.names, page.models, strict=True) if pair[1].main)
-    best = [each for each in page.models if each.best] == [main]
-    text = page.say.summary(count=len(page.names), main=main.name is not None and name, best=best)
-    text = joined(text, "" if best else page.best(), page.adding_up())
-    return [Paragraph(text, page.say.lead(), "finding")]
+    verdicts = {each.pair.verdict: each.pair.terms for each in compared.models if each.pair}
+    main = next(each for each in compared.models if each.main)
+    paragraph = widened(story).say.side_by_side.as_paragraph(
+        "summary",
+        "finding",
+        names=_names(story, compared),
+        main=compared.models.index(main),
+        best=[each for each in compared.models if each.best] == [main],
+        pairs=verdicts if len(verdicts) > 1 else {},
+    )
+    return [paragraph]
 
 
 def widened(story: Story) -> Story:
@@ -55,203 +69,112 @@ def widened(story: Story) -> Story:
     findings = (*results.findings, *(f for f in compared.findings if f.term not in story.findings))
     means = (*results.means, *compared.means)
     results = replace(results, terms=compared.terms, findings=findings, means=means)
-    return replace(story, results=results)
+    return Story(results, story.options)
 
 
-class _Comparison:
-    def __init__(self, story: Story, compared: ModelComparison) -> None:
-        self.story, self.say = widened(story), story.say.side_by_side
-        self.models, self.rows = compared.models, story.words.rows(story.results.rows.used)
-        self.names = [
-            self.say.main() if each.name is None else each.name or self.say.step(number=number)
-            for number, each in enumerate(self.models, 1)
-        ]
-        self.neighbours = [each for each in compared.pairs if abs(each.first - each.second) == 1]
-        self.pairs = compared.pairs if len(self.models) <= _EVERY_PAIR_UP_TO else self.neighbours
-        # By coefficient, and then by the position of each model that has it.
-        self.lines: dict[str, dict[int, ModelCoefficient]] = {}
-        for i, model in enumerate(self.models):
-            for each in model.coefficients:
-                self.lines.setdefault(each.name, {})[i] = each
+def _names(story: Story, compared: ModelComparison) -> list[str]:
+    say = story.say.side_by_side
+    return [say.name(name=each.name, number=i) for i, each in enumerate(compared.models, 1)]
 
-    def best(self) -> str:
-        best = [
-            (name, numbers.percent(each.fit.r_squared))
-            for name, each in zip(self.names, self.models, strict=True)
-            if each.best
-        ]
-        return self.say.best(models=best) if best else ""
 
-    def adding_up(self) -> str:
-        """Only where the models differ in it."""
-        pairs = [each.pair for each in self.models if each.pair]
-        told = {pair.verdict: self.story.naming.names(pair.terms) for pair in pairs}
-        return self.say.adding_up(pairs=list(told.items())) if len(told) > 1 else ""
-
-    def steps(self) -> Iterator[str]:
-        for pair in self.neighbours:
-            first, second = self.models[pair.first], self.models[pair.second]
-            yield self.say.pair(
-                first=self.names[pair.first],
-                second=self.names[pair.second],
-                relation=pair.relation,
-                before=numbers.percent(first.fit.r_squared),
-                after=numbers.percent(second.fit.r_squared),
-                clear=bool(pair.judged and pair.judged.clear),
-                p=numbers.p_value(pair.judged.p_value if pair.judged else None),
-            )
-
-    def regression_table(self) -> Table:
-        story, say = self.story, self.say
-        estimate, error = say.each("estimate_heads")
-        heads: Heads = [say.term_head()]
-        for name in self.names:
-            heads += [Head(estimate, group=name), Head(error, False, name)]
-        counts: Counter[str | None] = Counter()
-        constant, *lines = self.lines.values()
-        rows = []
-        for line in (*lines, constant):
-            counts[term := next(iter(line.values())).term] += 1
-            if counts[term] <= _ROWS_A_TERM:
-                rows.append(self._coefficient_row(line))
-        note = say.note(
-            references=list(references(story, [c for m in self.models for c in m.coefficients])),
-            interactions=story.has_interactions,
-            cut_short=[story.naming.term(t) for t, n in counts.items() if t and n > _ROWS_A_TERM],
-            shown=_ROWS_A_TERM,
-            turned=any(
-                c.judged.clear != c.value.clear for m in self.models for c in m.coefficients
-            ),
+def _regression_table(story: Story, compared: ModelComparison, lines: dict[str, Across]) -> Table:
+    say, models, used = story.say.side_by_side, compared.models, story.results.rows.used
+    constant, *others = (next(iter(line.values())) for line in lines.values())
+    shown = coefficients.first_of_each_term([*others, constant])
+    rows = [_coefficient_row(story, lines[each.name], len(models)) for each in shown]
+    fits = [
+        (
+            used,
+            percent(each.fit.r_squared),
+            percent(each.adjusted_r_squared),
+            Scale(1)(each.fit.aic),
         )
-        caption = say.caption(
-            outcome=story.response.label, unit=story.words.unit(story.response.key)
+        for each in models
+    ]
+    for i, label in enumerate(say.each("fit_rows")):
+        rows.append(row(label, *(cell for fit in fits for cell in (fit[i], "")), total=not i))
+    return say.as_table(
+        "side_by_side",
+        rows,
+        names=_names(story, compared),
+        turned=any(c.judged.clear != c.value.clear for m in models for c in m.coefficients),
+        **coefficients.note_facts(story, [*others, constant]),
+    )
+
+
+def _label(story: Story, line: Across) -> str:
+    return coefficients.coefficient_label(story, next(iter(line.values())))
+
+
+def _coefficient_row(story: Story, line: Across, models: int) -> Row:
+    scale, shown = Scale.for_estimates(each.value for each in line.values()), list[Item]()
+    for each in map(line.get, range(models)):
+        if each is None or each.value.estimate is None:
+            shown += [story.say.coefficients.aliased() if each else "", ""]
+        else:
+            error = story.say.side_by_side.error(error=scale(each.value.std_error), of=each)
+            shown += [scale(each.value.estimate), error]
+    return row(_label(story, line), *shown)
+
+
+def _pair_row(story: Story, compared: ModelComparison, pair: ModelPair) -> Items:
+    gain = compared.models[pair.second].fit.r_squared - compared.models[pair.first].fit.r_squared
+    test: Items = [None] * 4
+    if pair.test and pair.judged:
+        robust = p_value(pair.judged.p_value) if story.results.errors.by_checks else None
+        test = pair.test.df, *f_and_p(pair.test), robust
+    texts = story.say.side_by_side.each("pair_row", pair=pair, names=_names(story, compared))
+    return *texts, Scale(1)(100 * gain, sign=True), Scale(1)(pair.aic_change, sign=True), *test
+
+
+def _drops(story: Story, compared: ModelComparison) -> Iterator[Block]:
+    """Whether each model's two predictors add up, where several models have just two."""
+    say, amounts, bars = story.say.side_by_side, story.amounts, []
+    named = zip(_names(story, compared), compared.models, strict=True)
+    if len(pairs := [(name, each.pair) for name, each in named if each.pair]) < 2:
+        return
+    for name, pair in pairs:
+        yield Paragraph(pair_text(story, pair), say.model_lead(name=name))
+        alone = tuple(
+            Segment(amounts.size(size), story.naming.colour(t), label=story.naming.name(t))
+            for t, size in zip(pair.terms, pair.alone, strict=True)
         )
-        return table(
-            "side_by_side", caption, heads, [*rows, *self._fit_rows()], [story.r_table_note(), note]
-        )
+        together = (Segment(amounts.size(pair.together), None),)
+        first, second = say.each("drop_bars", name=name)
+        bars.append(Bar(first, alone, story.write(amounts.summed(pair.alone))))
+        bars.append(Bar(second, together, story.write(amounts(pair.together)), strong=True))
+    yield say.as_figure("model_drops", Bars(tuple(bars), story.say.overlap.axis()))
 
-    def _label(self, line: dict[int, ModelCoefficient]) -> str:
-        return coefficient_label(self.story, next(iter(line.values())))
 
-    def _coefficient_row(self, line: dict[int, ModelCoefficient]) -> Row:
-        scale, shown = Scale.for_estimates(each.value for each in line.values()), []
-        for each in map(line.get, range(len(self.models))):
-            if each is None or each.value.estimate is None:
-                shown += [Cell(self.story.say.coefficients.aliased() if each else ""), cells.BLANK]
-            else:
-                turned = each.judged.clear != each.value.clear
-                error = self.say.error(
-                    error=scale(each.value.std_error), stars=each.stars, turned=turned
-                )
-                shown += [
-                    cells.number(each.value.estimate, scale),
-                    Cell(error, each.value.std_error),
-                ]
-        return row(self._label(line), *shown)
-
-    def _fit_rows(self) -> Iterator[Row]:
-        figures = [
-            (
-                cells.whole(self.story.results.rows.used),
-                cells.share(each.fit.r_squared),
-                cells.share(each.adjusted_r_squared),
-                cells.number(each.fit.aic, Scale(1)),
-            )
-            for each in self.models
-        ]
-        for i, label in enumerate(self.say.each("fit_rows")):
-            yield row(label, *(c for each in figures for c in (each[i], "")), total=not i)
-
-    def pairs_table(self) -> Table:
-        say, by_checks = self.say, self.story.results.errors.by_checks
-        tested = any(pair.test for pair in self.pairs)
-
-        def figures(pair: ModelPair) -> Row:
-            gain = self.models[pair.second].fit.r_squared - self.models[pair.first].fit.r_squared
-            test = [cells.BLANK] * 4
-            if pair.test and pair.judged:
-                test = [cells.whole(pair.test.df), cells.f(pair.test.f_value)]
-                test += [cells.p(pair.test.p_value), cells.p(pair.judged.p_value)]
-            return row(
-                say.from_to(first=self.names[pair.first], second=self.names[pair.second]),
-                say.relation(relation=pair.relation),
-                Cell(Scale(1)(100 * gain, sign=True), 100 * gain),
-                Cell(Scale(1)(pair.aic_change, sign=True), pair.aic_change),
-                *test[: tested * (3 + by_checks)],
-            )
-
-        first, second, *changes = say.each("pairs_heads")
-        tests = [
-            *say.each("test_heads"),
-            *[self.story.say.standard_errors.robust_p_head()] * by_checks,
-        ]
-        heads: Heads = [first, cells.label_head(second), *changes, *tests * tested]
-        notes = [say.pairs_note(), self.story.r_table_note(beside=True) if tested else ""]
-        return table("model_pairs", say.pairs_caption(), heads, map(figures, self.pairs), notes)
-
-    def drops(self) -> Iterator[Block]:
-        """Whether each model's two predictors add up, where several models have just two."""
-        story, amounts, bars = self.story, Amounts(self.story), []
-        pairs = [
-            (n, each.pair) for n, each in zip(self.names, self.models, strict=True) if each.pair
-        ]
-        if len(pairs) < 2:
-            return
-        for name, pair in pairs:
-            yield Paragraph(pair_text(story, amounts, pair), self.say.model_lead(name=name))
-            alone = tuple(
-                Segment(amounts.size(size), story.naming.colour(t), label=story.naming.name(t))
-                for t, size in zip(pair.terms, pair.alone, strict=True)
-            )
-            together = (Segment(amounts.size(pair.together), None),)
-            summed, joint = map(story.write, (amounts.summed(pair.alone), amounts(pair.together)))
-            bars.append(Bar(self.say.summed_bar(name=name), alone, summed))
-            bars.append(Bar(self.say.together_bar(name=name), together, joint, strong=True))
-        alt = story.say.overlap.picture_alt(bars=[(bar.label, bar.text) for bar in bars])
-        yield Figure(
-            "model_drops",
-            self.say.drops_caption(in_percent=amounts.in_percent),
-            alt,
-            Bars(tuple(bars), amounts.axis),
-        )
-
-    def moves(self) -> Iterator[Figure]:
-        """The coefficients that mean the same in several models, those in focus first."""
-        story, focus = self.story, {move.change.variable for move in self.story.results.focus}
-        shared = [
-            {i: c for i, c in line.items() if c.plain and c.judged.estimate is not None}
-            for line in self.lines.values()
-        ]
-        shared = [line for line in shared if len(line) > 1]
-        shared.sort(key=lambda line: self._column(line) not in focus)
-        plotted = shared[: _MOST_PLOTTED // len(self.models)]
-        if not plotted:
-            return
-        standardised = len({self._column(line) for line in plotted}) > 1
-        rows = [row for line in plotted for row in self._moves_of(line, standardised)]
-        facts = {"outcome": story.response.label, "standardised": standardised}
-        axis = self.say.moves_axis(unit=story.words.unit(story.response.key), **facts)
-        caption = self.say.moves_caption(
-            shown=len(plotted), shared=len(shared), errors=story.errors, **facts
-        )
-        alt = story.say.overlap.picture_alt(bars=[(each.label, each.text) for each in rows])
-        yield Figure("coefficient_moves", caption, alt, Intervals(tuple(rows), axis, 0.0))
-
-    def _column(self, line: dict[int, ModelCoefficient]) -> str:
-        return self.story.terms[str(next(iter(line.values())).term)].parts[0].columns[0]
-
-    def _moves_of(
-        self, line: dict[int, ModelCoefficient], standardised: bool
-    ) -> Sequence[IntervalRow]:
-        rows, colour = [], self.story.naming.colour_of_variable(self._column(line))
-        values = (each.value for each in line.values())
-        rounding = Scale(2) if standardised else Scale.for_estimates(values)
+def _moves(story: Story, names: list[str], lines: list[Across]) -> Figure | None:
+    """The coefficients that mean the same in several models, those in focus first."""
+    say, focus = story.say.side_by_side, {move.change.variable for move in story.results.focus}
+    shared = [
+        {i: c for i, c in line.items() if c.plain and c.judged.estimate is not None}
+        for line in lines
+    ]
+    shared = [line for line in shared if len(line) > 1]
+    shared.sort(key=lambda line: _column(story, line) not in focus)
+    if not (plotted := shared[: _MOST_PLOTTED // len(names)]):
+        return None
+    standardised, rows = len({_column(story, line) for line in plotted}) > 1, []
+    for line in plotted:
+        scale = Scale(2) if standardised else Scale.for_estimates(c.value for c in line.values())
+        colour = story.naming.colour_of_variable(_column(story, line))
         for i, each in line.items():
-            value, scale = each.judged, each.scale if standardised else 1
-            ends = (
-                None if v is None else v * scale for v in (value.estimate, value.low, value.high)
-            )
-            label = self.say.move(label=self._label(line), model=self.names[i])
-            text = self.story.write(rounding((value.estimate or 0) * scale))
-            rows.append(IntervalRow(label, colour, next(ends), next(ends), next(ends), text))
-        return rows
+            value = each.judged.times(each.scale if standardised else 1)
+            label = say.move(label=_label(story, line), model=names[i])
+            text = story.write(scale(value.estimate))
+            rows.append(IntervalRow(label, colour, value.estimate, value.low, value.high, text))
+    chart = Intervals(tuple(rows), say.moves_axis(standardised=standardised), 0.0)
+    return say.as_figure(
+        "coefficient_moves",
+        chart,
+        standardised=standardised,
+        shown=len(plotted),
+        shared=len(shared),
+    )
+
+
+def _column(story: Story, line: Across) -> str:
+    return story.terms[str(next(iter(line.values())).term)].parts[0].columns[0]

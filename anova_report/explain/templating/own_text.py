@@ -95,6 +95,7 @@ def _names(document: Document, say: Sentences) -> dict[str, object]:
         "section": titles | _labels(numbers.sections, say.layout.section),
     }
     return {
+        **say.names,
         "results": document.results,
         **{kind: partial(_reference, kind, each) for kind, each in labels.items()},
         **{f"{kind}s": list(each) for kind, each in labels.items()},

@@ -54,7 +54,11 @@ def blaming(folder: Path | None) -> Iterator[None]:
         own = [each for each in frames if folder and Path(each.filename).is_relative_to(folder)]
         if not own or not (isinstance(error, TemplateError) or own[-1] is frames[-1]):
             raise
+        name = Path(own[-1].filename).name
+        is_copy = (SHIPPED / name).is_file() and name not in ("report.html", "custom.css")
         raise InputError(
-            f"The template {Path(own[-1].filename).name}, line {own[-1].lineno}, failed: "
+            f"The template {name}, line {own[-1].lineno}, failed: "
             f"{str(error).rstrip('.')}. docs/templates.md lists the names that it may use."
+            + f" If it is a copy from an earlier version, copy it again from {SHIPPED}."
+            * is_copy
         ) from error

@@ -30,81 +30,49 @@ def link(
     story: Story, terms: tuple[str, str], association: Association, matters: bool = True
 ) -> str:
     """ "height and weight tend to rise together (r = 0.44)"."""
-    say, (first, second) = story.say.links, _as_fitted(story, terms)
-    names = [name for term in terms for name in story.findings[term].variables]
     if association.imbalance and association.degree == "related":
         return _imbalance(story, association.imbalance)
+    names = [name for term in terms for name in story.findings[term].variables]
     straight = association.measure == "r" and story.means.keys().isdisjoint(names)
-    return say.related(
-        first=first,
-        second=second,
-        degree=association.degree,
-        straight=straight,
-        centred=story.results.overall.centred,
-        matters=matters,
-        r=numbers.correlation(association.strength),
+    return story.say.links.related(
+        names=_as_fitted(story, terms), association=association, straight=straight, matters=matters
     )
 
 
-def _imbalance(story: Story, imbalance: Imbalance) -> str:
-    say, words, name = story.say.links, story.words, imbalance.of
-    change = Change(imbalance.by, "levels", imbalance.low_level, imbalance.high_level)
-    label, groups = story.naming.variable(name), phrases.span(story, change)
-    if imbalance.level is not None:
-        high, low = (numbers.percent(each, 0) for each in (imbalance.high, imbalance.low))
+def _imbalance(story: Story, found: Imbalance) -> str:
+    say, words = story.say.links, story.words
+    groups = phrases.span(story, Change(found.by, "levels", found.low_level, found.high_level))
+    if found.level is not None:
         return say.unequal_mix(
-            group=words.group(name, imbalance.level), high=high, low=low, groups=groups
+            imbalance=found, group=words.group(found.of, found.level), groups=groups
         )
-    if words.is_date(name):
-        return say.later(label=label, groups=groups)
-    scale = Scale.of((imbalance.high, imbalance.low), 2, imbalance.high - imbalance.low)
+    if words.is_date(found.of):
+        return say.later(imbalance=found, groups=groups)
+    scale = Scale.of((found.high, found.low), 2, found.high - found.low)
     return say.unequal_means(
-        label=label,
-        typical=imbalance.typical,
-        high=words.amount(name, scale(imbalance.high)),
-        low=words.bare(name, scale(imbalance.low)),
-        groups=groups,
+        imbalance=found, high=scale(found.high), low=scale(found.low), groups=groups
     )
 
 
 def bond(story: Story, together: PredictorSet) -> str:
     """Why a set's members cannot be told apart."""
-    say, relation = story.say.links, together.relation
+    say = story.say.links
     if together.nested:
-        inner, outer = map(story.naming.name, together.nested)
-        return say.nested(inner=inner, outer=outer)
-    if relation and (together.exact or not together.twins):
-        return say.relation(
-            label=story.naming.subject(relation.term),
-            exact=together.exact,
-            parts=[
-                (numbers.exact(w), story.naming.subject(n)) for n, w in relation.weights.items()
-            ],
-            constant=numbers.exact(relation.constant),
-        )
-    if together.loose:
-        closest = numbers.correlation(together.closest)
-        return say.loose(labels=story.naming.names(together.terms), closest=closest)
-    if (name := together.determined) and (together.exact or not together.pairwise):
-        by = story.naming.names([term for term in together.terms if term != name])
-        return say.determined(label=story.naming.name(name), by=by, exact=together.exact)
-    if together.exact:
-        return say.the_same(labels=story.naming.names(together.terms))
-    if not together.pairwise:
-        return say.largely_given(labels=story.naming.names(together.terms))
+        return say.nested(set=together)
+    if (relation := together.relation) and (together.exact or not together.twins):
+        parts = [(numbers.exact(w), story.naming.subject(n)) for n, w in relation.weights.items()]
+        return say.relation(set=together, parts=parts)
+    if together.loose or together.exact or not together.pairwise:
+        return say.overlapping(set=together)
     if len(together.terms) == 2 and together.association.imbalance:
         return link(story, together.pair, together.association)
     first, *others = together.members
-    names = dict(zip(together.terms, _as_fitted(story, together.terms), strict=True))
-    return say.close(
-        first=names[first.term],
-        along=[names[each.term] for each in others if each.direction > 0],
-        against=[names[each.term] for each in others if each.direction < 0],
-        others=[names[each.term] for each in others if not each.direction],
-        twins=together.twins,
-        closest=numbers.correlation(together.closest),
-        loosest=numbers.correlation(together.loosest),
+    along, against, neither = (
+        _as_fitted(story, [each.term for each in others if each.direction == way])
+        for way in (1, -1, 0)
     )
+    (name,) = _as_fitted(story, [first.term])
+    return say.close(set=together, first=name, along=along, against=against, others=neither)
 
 
 def shift_scale(story: Story, raw: Estimate, adjusted: Estimate) -> Scale:

@@ -78,6 +78,20 @@ class Scale:
                 return finer
         return self
 
+    def adding_up(self, parts: Sequence[float], total: float) -> list[Number]:
+        """The parts as `closed` shows them, each with its own value."""
+        return list(map(self.shown_as, parts, self.closed(parts, total)))
+
+    def shown_as(self, value: float | None, rounded: float | None, sign: bool = False) -> Number:
+        return replace(self(rounded, sign), value=value)
+
+    def between(self, earlier: float, now: float) -> float:
+        """The difference of two values as they are shown, which a reader will check."""
+        return self.round(now) - self.round(earlier)
+
+    def change(self, earlier: float, now: float) -> Number:
+        return self.shown_as(now - earlier, self.between(earlier, now), sign=True)
+
     def closed(self, parts: Sequence[float], total: float) -> list[float]:
         """The parts rounded so that they add up to the rounded total, by largest remainders."""
         unit = 10.0 ** (self.exponent - self.decimals)
@@ -121,6 +135,8 @@ def percent(fraction: float | None, decimals: int = 1) -> Number:
     """A share that is not quite nothing, or not quite all, is never rounded to either."""
     if fraction is None:
         return Number(None, None)
+    if abs(fraction) >= 10:  # As an audit's R² can be.
+        return replace(significant(100 * fraction, 4), value=fraction, percent=True)
     number = Number(fraction, round(100 * fraction, decimals) + 0.0, decimals, percent=True)
     if fraction > 1e-12 and number.shown == 0:
         return replace(number, shown=10.0**-decimals, bound="<")

@@ -1,14 +1,20 @@
 """How the report speaks of the outcome, and of sums of squares as the error that they remove."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from typing import Literal
 
 from anova_report.analyse.results import Results
-from anova_report.explain.document import Cell
+from anova_report.explain.wording import numbers
+from anova_report.explain.wording.notation import Number
 from anova_report.explain.wording.numbers import Scale
 from anova_report.explain.wording.words import Words
 
-_LARGEST_EXPONENT = 50
+LARGEST_EXPONENT = 50
+# Squared units outside these sizes mean nothing to a reader.
+_READABLE = (10, 10_000)
+
+GapKind = Literal["percent", "points", "plain"]
 
 
 @dataclass(frozen=True)
@@ -24,8 +30,11 @@ class OutcomeWords:
     @property
     def key(self) -> str:
         """The name under which the modelled outcome's unit is kept."""
-        part = self.results.outcome
-        return part.columns[0] if part.function == "column" else part.text
+        return self.words.unit_key(self.results.outcome)
+
+    @property
+    def unit(self) -> str:
+        return self.words.unit(self.key)
 
     @property
     def is_logged(self) -> bool:
@@ -59,7 +68,7 @@ class OutcomeWords:
         """A prediction as a picture shows it: not logged, and a rate as a percentage."""
         base = self.results.response.log_base
         if base and self.is_logged:
-            return float(base ** min(value, _LARGEST_EXPONENT))
+            return float(base ** min(value, LARGEST_EXPONENT))
         return 100 * value if self.is_binary else value
 
     @property
@@ -77,18 +86,56 @@ class OutcomeWords:
     def variation(self) -> str:
         return self.words.say.words.variation(self.label, self.results.overall.centred)
 
-    @cached_property
-    def error_scale(self) -> Scale:
-        overall, weight = self.results.overall, self.results.rows.total_weight
-        detail = max(overall.ss_model / 10, 1e-4 * overall.ss_total)
-        return Scale.for_squares(overall.ss_total / weight, 4, detail / weight)
+    @property
+    def modelled_axis(self) -> str:
+        return self.words.axis(self.key, self.label)
 
-    def as_error(self, sum_sq: float) -> float:
-        return sum_sq / self.results.rows.total_weight
+    @property
+    def squared_unit(self) -> str:
+        """Only a short symbol reads well when squared."""
+        return f"{self.unit}²" if self.unit.isalpha() and len(self.unit) <= 3 else ""
 
-    def error_cell(self, sum_sq: float) -> Cell:
-        return Cell(self.error_scale(self.as_error(sum_sq)), self.as_error(sum_sq))
+    @property
+    def kind(self) -> GapKind:
+        """What a difference is given in."""
+        return "percent" if self.is_logged else "points" if self.is_binary else "plain"
 
-    def in_error_units(self, text: str) -> str:
-        squared = self.words.squared_unit(self.key)
-        return f"{text} ({squared})" if squared else text
+    @property
+    def difference_head(self) -> str:
+        return self.words.say.words.difference_head(self.kind, self.unit)
+
+
+class Amounts:
+    """Drops in error where a reader can picture them, and else percentages of the variation."""
+
+    def __init__(self, results: Results) -> None:
+        self._total, self._weight = results.overall.ss_total, results.rows.total_weight
+        is_readable = _READABLE[0] <= self._total / self._weight < _READABLE[1]
+        self.in_percent = results.outcome.function != "column" or not is_readable
+        # Three digits of what the model explains.
+        whole = self.size(results.overall.ss_model)
+        self._scale = Scale(min(3, Scale.of([whole], 3).decimals) if whole > 1e-3 else 3)
+
+    def size(self, sum_sq: float) -> float:
+        return 100 * (sum_sq / self._total) if self.in_percent else sum_sq / self._weight
+
+    def __call__(self, sum_sq: float) -> Number:
+        if self.in_percent:
+            return numbers.percent(sum_sq / self._total, self._scale.decimals)
+        return self._scale(self.size(sum_sq))
+
+    def closed(self, parts: Sequence[float], total: float) -> list[Number]:
+        """Parts that add up to the total as they are printed."""
+        rounded = self._scale.closed(list(map(self.size, parts)), self.size(total))
+        return list(map(self._shown_as, parts, rounded))
+
+    def summed(self, parts: Sequence[float]) -> Number:
+        """The sum of the parts as each is printed."""
+        return self._shown_as(sum(parts), sum(self._scale.round(self.size(p)) for p in parts))
+
+    def possible_sum(self, parts: Sequence[float]) -> Number | None:
+        """None where it is more than all the variation, which would only puzzle."""
+        return self.summed(parts) if sum(parts) <= self._total else None
+
+    def _shown_as(self, sum_sq: float, shown: float) -> Number:
+        return replace(self(sum_sq), shown=round(shown, self._scale.decimals) + 0.0, bound="")

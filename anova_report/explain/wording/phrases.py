@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
 
+from anova_report.analyse.change.questions import Question
 from anova_report.analyse.described.variables import Change, Shape, Value
 from anova_report.analyse.estimates.effects import Effect
 from anova_report.analyse.records import Estimate
@@ -11,12 +11,10 @@ from anova_report.explain.story import Story
 from anova_report.explain.wording import numbers
 from anova_report.explain.wording.notation import Number
 from anova_report.explain.wording.numbers import Scale
+from anova_report.explain.wording.outcome_words import LARGEST_EXPONENT, GapKind
 
 # A rise of this many per cent is easier to picture as a multiple.
 _A_MULTIPLE = 400
-_LARGEST_EXPONENT = 50
-
-GapKind = Literal["percent", "points", "plain"]
 
 
 @dataclass(frozen=True)
@@ -53,22 +51,27 @@ class Span:
     vague: bool
 
 
-def additive(story: Story, value: float) -> float:
-    """A figure on the scale where parts add up: for a 0/1 outcome, in percentage points."""
-    return 100 * value if story.response.is_binary else value
+def as_spoken(story: Story, difference: float) -> float:
+    """For a logged outcome a percentage, and for a rate percentage points."""
+    if story.response.is_logged and (base := story.results.response.log_base):
+        return float(100 * (base ** min(difference, LARGEST_EXPONENT) - 1))
+    return 100 * difference if story.response.is_binary else difference
 
 
 def shown(story: Story, value: Estimate) -> Estimate:
-    """A difference as it is spoken of: for a logged outcome, as a percentage."""
-    base = story.results.response.log_base if story.response.is_logged else None
-
-    def spoken(end: float | None) -> float | None:
-        if end is None:
-            return None
-        return 100 * (base ** min(end, _LARGEST_EXPONENT) - 1) if base else additive(story, end)
-
-    estimate, low, high = map(spoken, (value.estimate, value.low, value.high))
+    ends = (value.estimate, value.low, value.high)
+    estimate, low, high = (None if each is None else as_spoken(story, each) for each in ends)
     return replace(value, estimate=estimate, low=low, high=high, std_error=None)
+
+
+def estimate(story: Story, value: Estimate, scale: Scale) -> Number | str:
+    return story.say.words.not_estimable() if value.estimate is None else scale(value.estimate)
+
+
+def tested(story: Story, value: Estimate, scale: Scale) -> tuple[Number | str, ...]:
+    """For the columns "Estimate | 95% interval [from | to] | p"."""
+    ends = scale(value.low), scale(value.high)
+    return estimate(story, value, scale), *ends, numbers.p_value(value.p_value)
 
 
 def scale_for(story: Story, *values: Estimate) -> Scale:
@@ -76,9 +79,7 @@ def scale_for(story: Story, *values: Estimate) -> Scale:
 
 
 def kind(story: Story) -> GapKind:
-    return (
-        "percent" if story.response.is_logged else "points" if story.response.is_binary else "plain"
-    )
+    return story.response.kind
 
 
 def gap(story: Story, value: Estimate, scale: Scale | None = None) -> Gap:
@@ -87,8 +88,8 @@ def gap(story: Story, value: Estimate, scale: Scale | None = None) -> Gap:
     def number(amount: float) -> Number:
         return rounding.showing(amount)(amount)
 
-    unit, p_value = story.words.unit(story.response.key), numbers.p_value(value.p_value)
-    bare = Gap(number(spoken.estimate or 0.0), kind(story), unit, value.clear, p_value)
+    response, p = story.response, numbers.p_value(value.p_value)
+    bare = Gap(number(spoken.estimate or 0.0), response.kind, response.unit, value.clear, p)
     if bare.kind == "percent" and (rise := spoken.estimate or 0.0) >= _A_MULTIPLE:
         bare = replace(bare, times=numbers.significant(1 + rise / 100, 2))
     if spoken.low is None or spoken.high is None:
@@ -113,12 +114,7 @@ def sized(story: Story, effect: Effect) -> tuple[Gap, Span]:
 
 
 def difference_head(story: Story) -> str:
-    return story.say.words.difference_head(kind(story), story.words.unit(story.response.key))
-
-
-def size(story: Story, number: Number, repeat: bool = False) -> str:
-    """A difference with its unit, which is left out when it would only `repeat`."""
-    return story.say.words.size(number, kind(story), story.words.unit(story.response.key), repeat)
+    return story.response.difference_head
 
 
 def move(story: Story, change: Change) -> str:
@@ -126,11 +122,21 @@ def move(story: Story, change: Change) -> str:
     return story.say.words.step(span(story, change))
 
 
+def question(story: Story, asked: Question) -> str:
+    """ "Height, per inch", for an effect that is compared with earlier runs."""
+    words, change = story.words, asked.change
+    start, end = (words.value(change.variable, each) for each in (change.start, change.end))
+    where = [words.group(*setting) for setting in asked.at.items()]
+    return story.say.change.effect(step=span(story, change), start=start, end=end, where=where)
+
+
 def group_sizes(story: Story, change: Change) -> str:
     if change.shape != "levels":
         return ""
     rows = {mean.level: mean.raw.rows or 0 for mean in story.means[change.variable].means}
-    return story.words.sizes(rows[str(change.end)], rows[str(change.start)])
+    return story.say.words.group_sizes(
+        rows[str(change.end)], rows[str(change.start)], story.words.noun
+    )
 
 
 def holding(story: Story, names: Sequence[str], most: int = 3) -> str:
@@ -139,10 +145,8 @@ def holding(story: Story, names: Sequence[str], most: int = 3) -> str:
     if len(held) > most or any(len(variables) > 1 for variables in held):
         return story.say.words.holding_others()
     varying = [name for (name,) in held if name not in story.constants]
-    labels, measured = (
-        list(map(story.naming.variable, varying)),
-        story.means.keys().isdisjoint(varying),
-    )
+    labels = list(map(story.naming.variable, varying))
+    measured = story.means.keys().isdisjoint(varying)
     return story.say.words.holding(labels, measured) if labels else ""
 
 

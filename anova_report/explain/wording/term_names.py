@@ -16,6 +16,7 @@ class TermNames:
         self.results, self.words = results, words
         self._terms = {term.term: term for term in results.terms}
         self._findings = {finding.term: finding for finding in results.findings}
+        self._colours = {n: i for i, f in enumerate(results.findings) for n in (f.term, *f.terms)}
 
     @cached_property
     def _term_labels(self) -> dict[str, str]:
@@ -24,11 +25,8 @@ class TermNames:
     def _term_label(self, term: TermUse) -> str:
         outer = self.nesting(term.term)
         inner = " × ".join(self.words.part(part) for part in term.parts if part not in outer)
-        return (
-            self.words.say.words.nested(inner, list(map(self.words.part, outer)))
-            if outer
-            else inner
-        )
+        labels = list(map(self.words.part, outer))
+        return self.words.say.words.nested(inner, labels) if outer else inner
 
     def nesting(self, name: str) -> list[PartUse]:
         """The factors within which a term's other parts are nested, having no term of their own."""
@@ -48,7 +46,7 @@ class TermNames:
 
     def term(self, name: str) -> str:
         """What to call a term of the formula."""
-        return self._term_labels[name]
+        return self._term_labels.get(name, name)
 
     def subject(self, name: str) -> str:
         """What to call a predictor, which for a variable and its powers is several terms."""
@@ -78,14 +76,6 @@ class TermNames:
 
     def topic_colour(self, topic: Topic) -> int | None:
         return self.colour(topic.terms[0]) if topic.terms else None
-
-    def subjects(self, names: Sequence[str], most: int = 4) -> str:
-        return self.words.listing([self.subject(name) for name in names], most)
-
-    @cached_property
-    def _colours(self) -> dict[str, int]:
-        findings = enumerate(self.results.findings)
-        return {name: i for i, finding in findings for name in (finding.term, *finding.terms)}
 
     def colour(self, name: str) -> int:
         return self._colours[name]

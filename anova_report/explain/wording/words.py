@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
+from functools import cached_property
 from typing import TypeVar
 
 from anova_report.analyse.described.data import ColumnUse, PartUse
@@ -25,11 +26,8 @@ def joined(*sentences: str) -> str:
 class Words:
     def __init__(self, columns: Sequence[ColumnUse], options: Options, say: Sentences) -> None:
         self.columns = {column.name: column for column in columns}
-        self.say = say
-        self.noun = options.settings().get("row_noun") or say.words.row_noun()
+        self.say, self._options = say, options
         self._labels = {c.name: c.label for c in columns if c.label} | self._keyed(options.label)
-        if options.stack and any((c.name, c.role) == (ROW, "groups") for c in columns):
-            self._labels.setdefault(ROW, say.strata.stacked_row())
         self._units = {c.name: c.unit for c in columns if c.unit} | self._keyed(options.unit)
         self._ordered = self._keyed(options.levels)
         self._levels = self._keyed(options.value_label)
@@ -37,8 +35,19 @@ class Words:
     def _keyed(self, given: Mapping[str, Named]) -> dict[str, Named]:
         return {resolve(name, self.columns): value for name, value in given.items()}
 
+    @cached_property
+    def noun(self) -> str:
+        return self._options.settings().get("row_noun") or self.say.words.row_noun()
+
     def label(self, name: str) -> str:
-        return self._labels.get(name, name)
+        row = self.columns.get(ROW) if name == ROW and self._options.stack else None
+        is_subject = row and row.role == "groups"
+        return self._labels.get(name, self.say.strata.stacked_row() if is_subject else name)
+
+    @staticmethod
+    def unit_key(part: PartUse) -> str:
+        """The name under which its unit is kept."""
+        return part.columns[0] if part.function == "column" else part.text
 
     def part(self, part: PartUse) -> str:
         """A function of a column in words, or as written with its columns' labels put in."""
@@ -62,34 +71,21 @@ class Words:
     def unit(self, name: str) -> str:
         return self._units.get(name, self.say.words.days() if self.is_date(name) else "")
 
-    def squared_unit(self, name: str) -> str:
-        """Only a short symbol reads well when squared."""
-        unit = self.unit(name)
-        return f"{unit}²" if unit.isalpha() and len(unit) <= 3 else ""
-
     def axis(self, name: str, text: str | None = None) -> str:
         return self.say.words.axis(text or self.label(name), self.unit(name), self.is_date(name))
 
-    def amount(self, name: str, number: Number, difference: bool = False) -> str:
+    def amount(self, name: str, number: Number) -> str:
         """A number with the column's unit."""
-        return self.say.words.amount(number, self.unit(name), difference)
+        return self.say.words.amount(number, self.unit(name))
 
-    def bare(self, name: str, number: Number) -> str:
-        """A second number in the same unit, which only a currency repeats."""
-        return self.say.words.amount(number, self.unit(name), repeat=True)
-
-    def step(self, name: str, size: float) -> str:
-        """ "inch", "10 lb" or "5 units", to follow "each extra"."""
-        return self.say.words.increment(numbers.exact(size), self.unit(name))
-
-    def value(self, name: str, value: float | str, repeat: bool = False) -> str:
-        """A level's name, a date, or a number with its unit, unless that would only `repeat`."""
+    def value(self, name: str, value: float | str) -> str:
+        """A level's name, a date, or a number with its unit."""
         if isinstance(value, str):
             return self.level(name, value)
         if self.is_date(name):
             moment = datetime(1970, 1, 1) + timedelta(minutes=round(value * 1440))
             return moment.isoformat(" ", "minutes").removesuffix(" 00:00")
-        return (self.bare if repeat else self.amount)(name, numbers.plain(value))
+        return self.amount(name, numbers.plain(value))
 
     def is_named(self, name: str, value: float | str) -> bool:
         """Whether the analyst has given this level a name, such as "smokers"."""
@@ -99,12 +95,10 @@ class Words:
         if self.is_named(name, level):
             return self._levels[name][level]
         # A number that happens to take two values may have many digits.
-        if self._is_measured(name) and "." in level and len(level) > _LEVEL_DIGITS:
+        measured = name in self.columns and self.columns[name].kind == "number"
+        if measured and "." in level and len(level) > _LEVEL_DIGITS:
             return self.say.notation.write(numbers.exact(float(level)))
         return level
-
-    def _is_measured(self, name: str) -> bool:
-        return name in self.columns and self.columns[name].kind == "number"
 
     def bare_value(self, name: str, value: float | str) -> str:
         """A level or setting without its column's label: smokers, “Male”, 5 cm."""
@@ -145,16 +139,14 @@ class Words:
         return "".join(self.columns[name].scores[1:]) if name in self.columns else ""
 
     def is_ordered(self, name: str) -> bool:
-        """Whether its levels have an order of their own: given by the analyst, or numbered."""
+        """Whether the analyst gave its levels an order, or their numbers alone sort them."""
         levels = self.columns[name].levels
-        return name in self._ordered or all(re.search(r"\d", level) for level in levels)
+        patterns = {re.sub(r"[-+]?\d+(\.\d+)?", "0", level) for level in levels}
+        return name in self._ordered or len(patterns) == 1 or all(p[:1] == "0" for p in patterns)
 
     def listing(self, items: Sequence[str], most: int = 0) -> str:
         """ "a, b and c". Past `most` items, the rest are counted."""
         return self.say.words.listing(list(items), most)
-
-    def sizes(self, first: int, second: int) -> str:
-        return self.say.words.group_sizes(first, second, self.noun)
 
     def rows(self, count: int) -> str:
         return self.say.words.rows(count, self.noun)

@@ -1,1 +1,0 @@
-"""The sentences and tables on what changed since an earlier run."""
