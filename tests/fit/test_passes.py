@@ -61,9 +61,9 @@ def in_pieces(data, formula, **options):
 @pytest.mark.parametrize("large", [0, 10**9])
 def test_clustered_errors_are_the_same_however_they_are_summed(shops, monkeypatch, most_far, large):
     monkeypatch.setattr(sandwich, "_MOST_FAR", most_far)
-    monkeypatch.setattr(driver, "LARGE_RESULT", large - 1)
+    monkeypatch.setattr(driver, "LARGE_RESULT", large)
     monkeypatch.setattr(driver, "_NUMBERS_AT_ONCE", 1)
-    monkeypatch.setattr(gathering, "LARGE_RESULT", large - 1)
+    monkeypatch.setattr(gathering, "LARGE_RESULT", large)
     monkeypatch.setattr(gathering, "BATCH_ROWS", 400)
     ours = in_pieces(shops, "tied ~ x + a * b", cluster="shop", weights="w").coefficients
     groups = {"groups": pd.factorize(shops.shop)[0]}
