@@ -92,7 +92,8 @@ class Intervals:
 class Line:
     """A path, with a band or whiskers where it has bounds. NaN leaves a gap.
 
-    Without a `colour` it takes that of its panel or chart.
+    In a panel it may be a `dashed` guide. In a profile chart it has a `label`, and may have a
+    `colour` of its own.
     """
 
     x: tuple[float, ...]
@@ -117,9 +118,8 @@ class Mark:
 class Panel:
     """Up to about 5,000 points (or none) with lines over them. `size` is relative, from 0 to 1.
 
-    `groups` gives each point a colour of its own. With `dates`, x counts days from 1970. Where
+    With `dates`, x counts days from 1970, and with `categories` it counts them from 0. Where
     `logs` says so, x or y holds logarithms to base 10, and the axis is numbered with the values.
-    With `categories`, x counts them from 0.
     """
 
     title: str
@@ -131,7 +131,6 @@ class Panel:
     lines: tuple[Line, ...] = ()
     marks: tuple[Mark, ...] = ()
     size: NDArray[np.float64] | None = None
-    groups: NDArray[np.intp] | None = None
     dates: bool = False
     logs: tuple[bool, bool] = (False, False)
     categories: tuple[str, ...] = ()
@@ -216,7 +215,7 @@ class Tiles:
 class SideBySide:
     """Two charts under short titles, abreast on paper and stacked on a phone.
 
-    Each is a Bars, a Waterfall, an Intervals, a Scatter of one panel, a Profiles or a Plane.
+    Each is Bars, Waterfall, Intervals, ProfileChart, PlaneChart or a Scatter of one panel.
     """
 
     charts: tuple["Chart", "Chart"]

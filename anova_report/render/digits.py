@@ -1,11 +1,10 @@
 """Line up the numbers of a column on their decimal points, and intervals on their "to"."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from anova_report.explain.wording.notation import Notation, Number, Range
-
-Measure = Callable[[str], float]
+from anova_report.render.measure import Measure
 
 
 class Written(str):

@@ -12,6 +12,7 @@ from anova_report.explain.templating.section_order import section_keys
 from anova_report.options import Options
 from anova_report.render.branding import branding
 from anova_report.render.pango import require_pango
+from anova_report.render.typeface import FACES
 
 if TYPE_CHECKING:
     from anova_report.explain.document import Document
@@ -62,16 +63,16 @@ def require_suffixes(paths: Sequence[Path]) -> list[str]:
 
 def warm_up(paths: Sequence[Path], options: Options) -> None:
     """Do ahead of time what rendering these would do whatever the document."""
-    suffixes = set(require_suffixes(paths))
+    require(paths, options)  # Without Pango, loading WeasyPrint prints its own advice.
     import_module("anova_report.render.figures.drawing")
     for path in paths:
         _module(path)
+    suffixes = set(require_suffixes(paths))
     if suffixes & {".html", ".pdf"}:
         from anova_report.render.templating import compile_page
 
         compile_page(branding(options).templates)
     if ".html" in suffixes:
-        from anova_report.render.typeface import FACES
         from anova_report.render.webfonts import web_font
 
         for face in FACES:

@@ -9,8 +9,8 @@ from itertools import groupby
 from math import ceil, inf
 
 from anova_report.explain.document import Cell, Head, Table
-from anova_report.render.digits import Measure, Piece, Written, aligned
-from anova_report.render.measure import ems
+from anova_report.render.digits import Piece, Written, aligned
+from anova_report.render.measure import Measure, ems
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """How wide text is: in ems of the report's typeface, or in a terminal's columns."""
 
+from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 from unicodedata import combining, east_asian_width
@@ -8,6 +9,8 @@ from anova_report.render.typeface import REGULAR, Face
 
 if TYPE_CHECKING:
     from PIL.ImageFont import FreeTypeFont
+
+Measure = Callable[[str], float]
 
 _UNITS_PER_EM = 1000
 
@@ -20,6 +23,21 @@ def columns(text: str) -> int:
 def ems(text: str, face: Face = REGULAR) -> float:
     """The width without kerning, which the typeface does not apply to digits."""
     return sum(_character_ems(character, face) for character in text)
+
+
+def wrapped(text: str, width: float, measure: Measure = columns) -> list[str]:
+    """Like `textwrap.wrap`, which takes every character to be as wide as any other."""
+    lines: list[str] = []
+    for word in filter(None, text.split(" ")):
+        if lines and measure(f"{lines[-1]} {word}") <= width:
+            lines[-1] += f" {word}"
+            continue
+        lines.append("")
+        for character in word:
+            if lines[-1] and measure(lines[-1] + character) > width:
+                lines.append("")
+            lines[-1] += character
+    return lines
 
 
 def _character_columns(character: str) -> int:

@@ -14,7 +14,7 @@ from anova_report.explain.document import (
     is_own,
 )
 from anova_report.render.grid import Grid, GridEntry, GridLine, Room, grids
-from anova_report.render.measure import columns
+from anova_report.render.measure import columns, wrapped
 from anova_report.render.outline import Outline
 from anova_report.render.prose import untied
 
@@ -30,13 +30,13 @@ def summary(outline: Outline, width: int | None = None) -> str:
 
 def _passages(outline: Outline, width: int) -> Iterator[list[str]]:
     document, prose = outline.document, min(width, _PROSE_WIDTH)
-    title = _wrapped(document.title, prose)
-    yield [*title, "=" * max(map(columns, title), default=0), *_wrapped(document.subtitle, prose)]
-    yield [line for name, value in document.facts for line in _wrapped(f"{name}: {value}", prose)]
+    title = wrapped(document.title, prose)
+    yield [*title, "=" * max(map(columns, title), default=0), *wrapped(document.subtitle, prose)]
+    yield [line for name, value in document.facts for line in wrapped(f"{name}: {value}", prose)]
     for section in document.sections:
         shown = [block for block in section.blocks if _is_shown(block, section)]
         if section.key != "findings" and any(isinstance(b, Paragraph) or is_own(b) for b in shown):
-            yield _wrapped(outline.heading(section), prose)
+            yield wrapped(outline.heading(section), prose)
         for block in shown:
             if isinstance(block, Table):
                 yield _table(block, outline.label(block), width)
@@ -60,23 +60,23 @@ def _is_shown(block: Block, section: Section) -> bool:
 def _items(listed: ItemList, width: int) -> Iterator[str]:
     for depth, item in listed.paragraphs():
         margin = f"{'   ' * depth}{item.lead:2} "
-        for place, line in enumerate(_wrapped(item.text, width - len(margin))):
+        for place, line in enumerate(wrapped(item.text, width - len(margin))):
             yield (" " * len(margin) if place else margin) + line
 
 
 def _prose(block: Paragraph | Heading, width: int) -> list[str]:
     if isinstance(block, Heading):
-        return _wrapped(block.text, width)
+        return wrapped(block.text, width)
     margin = "! " if block.role == "alert" else ""
-    return [margin + line for line in _wrapped(f"{block.lead} {block.text}", width - len(margin))]
+    return [margin + line for line in wrapped(f"{block.lead} {block.text}", width - len(margin))]
 
 
 def _table(table: Table, label: str, width: int) -> list[str]:
     prose = min(width, _PROSE_WIDTH)
-    lines = _wrapped(f"{label}. {table.caption}", prose) if label else []
+    lines = wrapped(f"{label}. {table.caption}", prose) if label else []
     for grid in grids(table, Room(width, columns, gutter=_GUTTER, swatch=0, narrowest=14)):
         lines += _grid(grid)
-    return lines + [line for note in table.notes for line in _wrapped(note, prose)]
+    return lines + [line for note in table.notes for line in wrapped(note, prose)]
 
 
 def _grid(grid: Grid) -> Iterator[str]:
@@ -85,7 +85,7 @@ def _grid(grid: Grid) -> Iterator[str]:
     rule = "─" * _spanned(widths)
     yield rule
     yield from _groups(grid, widths)
-    heads = [_wrapped(head.text, width) for head, width in zip(grid.heads, widths, strict=True)]
+    heads = [wrapped(head.text, width) for head, width in zip(grid.heads, widths, strict=True)]
     yield from _side_by_side(_bottom_aligned(heads), widths, flush_right)
     yield rule
     for line in grid.lines:
@@ -99,7 +99,7 @@ def _groups(grid: Grid, widths: Sequence[int]) -> list[str]:
     remaining = iter(widths)
     spans = [_spanned([next(remaining) for _ in range(group.count)]) for group in grid.groups]
     cells = [
-        [*(line.center(span) for line in _wrapped(group.text, span)), "─" * span]
+        [*(line.center(span) for line in wrapped(group.text, span)), "─" * span]
         if group.text
         else []
         for group, span in zip(grid.groups, spans, strict=True)
@@ -109,14 +109,14 @@ def _groups(grid: Grid, widths: Sequence[int]) -> list[str]:
 
 def _line(line: GridLine, widths: Sequence[int], flush_right: Sequence[bool]) -> list[str]:
     if line.role == "heading":
-        return _wrapped(line.entries[0].text, _spanned(widths))
+        return wrapped(line.entries[0].text, _spanned(widths))
     cells = [_entry(entry, width) for entry, width in zip(line.entries, widths, strict=True)]
     return _side_by_side(cells, widths, flush_right)
 
 
 def _entry(entry: GridEntry, width: int) -> list[str]:
     if entry.wrap:
-        return _wrapped(entry.text, width)
+        return wrapped(entry.text, width)
     return ["".join(piece.text + " " * int(piece.gap) for piece in entry.pieces)]
 
 
@@ -141,18 +141,3 @@ def _side_by_side(
 def _padded(text: str, width: int, flush_right: bool) -> str:
     padding = " " * (width - columns(text))
     return padding + text if flush_right else text + padding
-
-
-def _wrapped(text: str, width: int) -> list[str]:
-    """Like `textwrap.wrap`, which takes a Chinese character to be one column wide."""
-    lines: list[str] = []
-    for word in filter(None, text.split(" ")):
-        if lines and columns(f"{lines[-1]} {word}") <= width:
-            lines[-1] += f" {word}"
-            continue
-        lines.append("")
-        for character in word:
-            if lines[-1] and columns(lines[-1] + character) > width:
-                lines.append("")
-            lines[-1] += character
-    return lines

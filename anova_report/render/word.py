@@ -45,9 +45,9 @@ _SVG_EXTENSION = (
 
 def files(prepared: PreparedReport, path: Path) -> dict[Path, bytes]:
     word = docx.Document()
-    styles, body, header, footer, numbering = parse_xml(_content(word, prepared))
+    styles, body, header, footer, *numbering = parse_xml(_content(word, prepared))
     word.styles.element[:] = list(styles)
-    word.part.numbering_part.element[:] = list(numbering)
+    word.part.numbering_part.element[:] = [each for part in numbering for each in part]
     for element in body:
         # lxml takes quadratic time to move a table away from its namespaces. A copy has its own.
         word.element.body.sectPr.addprevious(deepcopy(element))

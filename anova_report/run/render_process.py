@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from anova_report.errors import AnovaReportError
 from anova_report.explain.templating import compiled
@@ -36,20 +36,20 @@ class Renderer:
 def renderer_for(paths: Sequence[Path], options: Options, has_pages: bool) -> Iterator[Renderer]:
     # A fork is safe only before the libraries start their threads, and only then does it help.
     started = "numpy" in sys.modules or threading.active_count() > 1
-    here = Renderer(partial(formats.require, paths, options), formats.render)
     if sys.platform != "linux" or started or cores() < 2:
-        yield here
+        yield Renderer(partial(formats.require, paths, options), formats.render)
         return
-    fork = multiprocessing.get_context("fork")
-    with ProcessPoolExecutor(1, fork, start_worker, ({},)) as pool:
-        required = pool.submit(formats.require, paths, options) if has_pages else None
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork"), start_worker, ({},)) as pool:
+
+        def render(*job: Any) -> dict[Path, bytes]:
+            return pool.submit(formats.render, *job).result()
+
+        required = pool.submit(formats.require, paths, options)
         pool.submit(compiled.compile_shipped).add_done_callback(_adopt)
-        if not required:
-            yield here
-            return
-        pool.submit(_warm_up, paths, options)
+        if has_pages:
+            pool.submit(formats.warm_up, paths, options)
         try:
-            yield Renderer(required.result, lambda *job: pool.submit(formats.render, *job).result())
+            yield Renderer(required.result, render if has_pages else formats.render)
         except BrokenExecutor as error:
             raise AnovaReportError("Rendering was stopped, perhaps for want of memory.") from error
 
@@ -57,8 +57,3 @@ def renderer_for(paths: Sequence[Path], options: Options, has_pages: bool) -> It
 def _adopt(compiling: Future[dict[str, bytes]]) -> None:
     if not compiling.cancelled() and not compiling.exception():
         compiled.adopt(compiling.result())
-
-
-def _warm_up(paths: Sequence[Path], options: Options) -> None:
-    formats.require(paths, options)  # Without Pango, loading WeasyPrint prints its own advice.
-    formats.warm_up(paths, options)

@@ -17,17 +17,17 @@ from anova_report.render.palette import INK, MUTED, WHITE, blend, colour, lightn
 _GAP = 3.5
 
 
-def stacked_rows(chart: Bars, cell: ChartArea) -> LabelledRows:
+def stacked_rows(chart: Bars, area: ChartArea) -> LabelledRows:
     labels, strong = [bar.label for bar in chart.bars], [bar.strong for bar in chart.bars]
     pitch = float(np.interp(len(labels), [4, 16], [20, 11]))
-    return LabelledRows.fitted(cell, labels, pitch, chart.legend, strong)
+    return LabelledRows.fitted(area, labels, pitch, chart.legend, strong)
 
 
-def draw_stacked(canvas: Canvas, chart: Bars, cell: ChartArea) -> None:
-    rows = stacked_rows(chart, cell)
+def draw_stacked(canvas: Canvas, chart: Bars, area: ChartArea) -> None:
+    rows = stacked_rows(chart, area)
     spans = [_stack(bar) for bar in chart.bars]
     styles = (STRONG if bar.strong else SMALL for bar in chart.bars)
-    texts = [wrap(bar.text, next(styles), 0.3 * cell.width, 1) for bar in chart.bars]
+    texts = [wrap(bar.text, next(styles), 0.3 * area.width, 1) for bar in chart.bars]
     ends = [max((max(span) for span in bar), default=0.0) for bar in spans]
     ruler = Ruler(limits([0], *spans, margin=0), chart.axis)
     key = key_colour([segment.colour for bar in chart.bars for segment in bar.segments])
@@ -68,15 +68,15 @@ def _draw_segments(
             plot.write(label, centre[0], centre[1], "center")
 
 
-def waterfall_rows(chart: Waterfall, cell: ChartArea) -> LabelledRows:
+def waterfall_rows(chart: Waterfall, area: ChartArea) -> LabelledRows:
     labels = [step.label for step in chart.steps]
-    return LabelledRows.fitted(cell, labels, 17 if len(labels) < 12 else 13)
+    return LabelledRows.fitted(area, labels, 17 if len(labels) < 12 else 13)
 
 
-def draw_waterfall(canvas: Canvas, chart: Waterfall, cell: ChartArea) -> None:
+def draw_waterfall(canvas: Canvas, chart: Waterfall, area: ChartArea) -> None:
     """Each step starts where the one above it ended."""
-    steps, rows = chart.steps, waterfall_rows(chart, cell)
-    texts = [wrap(step.text, STRONG if step.total else SMALL, cell.width / 3, 1) for step in steps]
+    steps, rows = chart.steps, waterfall_rows(chart, area)
+    texts = [wrap(step.text, STRONG if step.total else SMALL, area.width / 3, 1) for step in steps]
     spans: list[Limits] = []
     for step, value in zip(steps, _finite([step.value for step in steps]), strict=True):
         start = spans[-1][1] if spans and not step.total else 0.0
@@ -114,7 +114,7 @@ def _room_after(
     rows: LabelledRows, ruler: Ruler, ends: Sequence[float], texts: Sequence[TextBlock]
 ) -> float:
     """The least room at the right of the plot that lets each bar's text follow it."""
-    width = rows.cell.width - rows.left
+    width = rows.area.width - rows.left
     shares = np.interp(ends, ruler.limits, (1e-9, 1))
     lengths = (width - np.array([text.width + _GAP for text in texts])) / shares
     return float(width - lengths.min(initial=width - 2))

@@ -121,15 +121,15 @@ def _lay_out(chart: charts.Chart, notation: Notation, area: ChartArea, on: Figur
     return canvas
 
 
-def _draw_pair(canvas: Canvas, pair: charts.SideBySide, cell: ChartArea) -> None:
+def _draw_pair(canvas: Canvas, pair: charts.SideBySide, area: ChartArea) -> None:
     """Their titles are level, and so are their axes unless one has very many rows."""
-    width = (cell.width - _PAIR_GUTTER) / 2
+    width = (area.width - _PAIR_GUTTER) / 2
     titles = [wrap(title, TITLE, width) for title in pair.titles]
     half = ChartArea(0, max(title.height for title in titles) + 7, width, _PAIR_HEIGHT)
     needs = [_ROWS[type(each)](each, half).height for each in pair.charts if type(each) in _ROWS]
     tallest = max(needs, default=_PAIR_HEIGHT)
     half = half._replace(height=tallest if tallest <= 1.15 * width else 0.8 * width)
-    for chart, title, left in zip(pair.charts, titles, (0, cell.width - width), strict=True):
+    for chart, title, left in zip(pair.charts, titles, (0, area.width - width), strict=True):
         if isinstance(chart, charts.Scatter):
             chart = charts.Scatter(tuple(replace(panel, title="") for panel in chart.panels))
         _DRAW[type(chart)](canvas, chart, half._replace(left=left))

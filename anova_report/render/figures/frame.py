@@ -1,4 +1,4 @@
-"""A plot with its axes, fitted so that their numbers and titles stay inside a cell."""
+"""A plot with its axes, fitted so that their numbers and titles stay inside an area."""
 
 import math
 from dataclasses import dataclass
@@ -30,15 +30,15 @@ class Ruler:
 
 
 def framed(
-    canvas: Canvas, cell: ChartArea, across: Ruler, up: Ruler | None, spare: Limits = (0.0, 0.0)
+    canvas: Canvas, area: ChartArea, across: Ruler, up: Ruler | None, spare: Limits = (0.0, 0.0)
 ) -> Plot:
     """`spare` is room to keep at the left and right. Without `up`, y is that of the canvas."""
-    top, bottom = cell.top, cell.top + cell.height
-    y_ticks = Ticks(canvas.notation, int(min(max(cell.height / 18, 3), 7)), log=bool(up and up.log))
-    y_title = wrap(up.title if up else "", AXIS, cell.height)
+    top, bottom = area.top, area.top + area.height
+    y_ticks = Ticks(canvas.notation, int(min(max(area.height / 18, 3), 7)), log=bool(up and up.log))
+    y_title = wrap(up.title if up else "", AXIS, area.height)
     y_numbers = TextBlock(tuple(y_ticks.within(*up.limits).values()) if up else (), NOTE)
-    left = cell.left + (y_title.height + y_numbers.width + 5 + TICK if up else spare[0])
-    x_ticks, box = _fitted(canvas, across, Box(left, top, cell.right - spare[1], bottom), cell)
+    left = area.left + (y_title.height + y_numbers.width + 5 + TICK if up else spare[0])
+    x_ticks, box = _fitted(canvas, across, Box(left, top, area.right - spare[1], bottom), area)
     plot = Plot(canvas, box, across.limits, up.limits if up else (bottom, top))
     plot.axes.set_axis_on()
     for axis in (plot.axes.xaxis, plot.axes.yaxis):
@@ -48,31 +48,31 @@ def framed(
     plot.axes.spines["left"].set_visible(bool(up))
     if up:
         _number(plot.axes.yaxis, y_ticks, "center")
-        x, y = plot.shares((cell.left + y_title.height - 2, (top + bottom) / 2))
+        x, y = plot.shares((area.left + y_title.height - 2, (top + bottom) / 2))
         _name(plot.axes.yaxis, y_title, x, y)
-        plot.used.append(Box(cell.left, top - NOTE.size / 2, left, bottom))
+        plot.used.append(Box(area.left, top - NOTE.size / 2, left, bottom))
     if across.categories:
         below = _name_categories(plot, across.categories) + 3
     else:
         below = bottom + _NUMBERS_HEIGHT
         _number(plot.axes.xaxis, x_ticks, "baseline")
         plot.used.append(Box.around(_number_boxes(across, x_ticks, box) or box))
-    title = wrap(across.title, AXIS, max(box.width + 12, 0.8 * cell.width))
+    title = wrap(across.title, AXIS, max(box.width + 12, 0.8 * area.width))
     half = title.width / 2
-    middle = max(min(box.middle, cell.right - half), cell.left + half)
+    middle = max(min(box.middle, area.right - half), area.left + half)
     _name(plot.axes.xaxis, title, *plot.shares((middle, below + title.height - 2)))
     plot.used.append(Box(middle - half, below, middle + half, below + title.height))
     return plot
 
 
-def _fitted(canvas: Canvas, ruler: Ruler, room: Box, cell: ChartArea) -> tuple[Ticks, Box]:
-    """The most ticks whose numbers stay well apart, in a box drawn in to keep them in the cell."""
+def _fitted(canvas: Canvas, ruler: Ruler, room: Box, area: ChartArea) -> tuple[Ticks, Box]:
+    """The most ticks whose numbers stay well apart, in a box drawn in to keep them in the area."""
     for gaps in range(int(min(max(room.width / 24, 3), 8)), 0, -1):
         ticks, box = Ticks(canvas.notation, gaps, ruler.dates, ruler.log), room
         numbers = [] if ruler.categories else _number_boxes(ruler, ticks, box)
         if numbers:
-            left = max(0, cell.left - numbers[0].left)
-            right = max(0, numbers[-1].right - cell.right)
+            left = max(0, area.left - numbers[0].left)
+            right = max(0, numbers[-1].right - area.right)
             box = box._replace(left=box.left + 1.6 * left, right=box.right - 1.6 * right)
             numbers = _number_boxes(ruler, ticks, box)
         if all(b.left - a.right >= _APART for a, b in pairwise(numbers)):

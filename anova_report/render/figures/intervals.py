@@ -14,27 +14,27 @@ _GUTTER = 10.0
 _HOLLOW = {"marker": "o", "markerfacecolor": WHITE, "markeredgewidth": 0.9}
 
 
-def interval_rows(chart: Intervals, cell: ChartArea) -> LabelledRows:
+def interval_rows(chart: Intervals, area: ChartArea) -> LabelledRows:
     pitch = 15 if len(chart.rows) <= 12 else 11.5
-    pitch += 9 * any(row.points for row in chart.rows) + 8 * _has_texts_above(chart, cell)
-    return LabelledRows.fitted(cell, [row.label for row in chart.rows], pitch, chart.legend)
+    pitch += 9 * any(row.points for row in chart.rows) + 8 * _has_texts_above(chart, area)
+    return LabelledRows.fitted(area, [row.label for row in chart.rows], pitch, chart.legend)
 
 
-def _has_texts_above(chart: Intervals, cell: ChartArea) -> bool:
-    """In a narrow cell, a column of numbers would leave no room for the plot."""
+def _has_texts_above(chart: Intervals, area: ChartArea) -> bool:
+    """In a narrow area, a column of numbers would leave no room for the plot."""
     widest = max((SMALL.width(row.text) for row in chart.rows), default=0.0)
-    return cell.compact and len(chart.rows) <= 12 and 0.12 < widest / cell.width < 0.45
+    return area.compact and len(chart.rows) <= 12 and 0.12 < widest / area.width < 0.45
 
 
-def draw(canvas: Canvas, chart: Intervals, cell: ChartArea) -> None:
-    rows = interval_rows(chart, cell)
+def draw(canvas: Canvas, chart: Intervals, area: ChartArea) -> None:
+    rows = interval_rows(chart, area)
     table = [(row.estimate, row.low, row.high, row.before) for row in chart.rows]
     values = np.array(table, dtype=float).reshape(-1, 4)
     reference = [] if chart.reference is None else [chart.reference]
     ruler = Ruler(limits(values, reference, *(row.points for row in chart.rows)), chart.axis)
     values = values.clip(*ruler.limits)
-    above, lines = _has_texts_above(chart, cell), max(1, int(rows.pitch // SMALL.leading))
-    room = cell.width - rows.left - (0 if above else cell.width / 5 + _GUTTER)
+    above, lines = _has_texts_above(chart, area), max(1, int(rows.pitch // SMALL.leading))
+    room = area.width - rows.left - (0 if above else area.width / 5 + _GUTTER)
     shown = list(zip(chart.rows, np.isfinite(values[:, 0]), rows.labels, strict=False))
     texts = [wrap(row.text if known else "", SMALL, room, lines) for row, known, _ in shown]
     column = 0 if above else max((text.width + _GUTTER for text in texts if text.lines), default=0)
@@ -53,14 +53,14 @@ def draw(canvas: Canvas, chart: Intervals, cell: ChartArea) -> None:
         _draw_marks(plot, values[own], levels[own], ink, rows, 1.8 if spread else 1.2)
     for (row, known, _), text, x, y in zip(shown, texts, values[:, 0], levels, strict=False):
         if not known:
-            note = wrap(row.text, NOTE, cell.right - plot.box.left, lines)
+            note = wrap(row.text, NOTE, area.right - plot.box.left, lines)
             plot.write(note, plot.box.left, y - 4 * above, backing=1)
         elif above:
             half = text.width / 2
-            middle = min(max(plot.at(x, y)[0], plot.box.left + half), cell.right - half)
+            middle = min(max(plot.at(x, y)[0], plot.box.left + half), area.right - half)
             plot.write(text, middle, y - max(spread + 6, 8), "center", backing=1)
         else:
-            plot.write(text, cell.right, y, "right")
+            plot.write(text, area.right, y, "right")
 
 
 def _draw_points(plot: Plot, chart: Intervals, levels: Floats, spread: float) -> None:

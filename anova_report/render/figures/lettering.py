@@ -15,7 +15,6 @@ from anova_report.render.typeface import FAMILY, REGULAR, SEMIBOLD, Face
 
 LEADING = 1.15
 _SPACES = re.compile(r"[ \t\r\n]+")
-_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 # A line may end at a space, or after a joint in a name such as `income_2020:region`.
 # An equals sign stays with both its sides.
 _BREAKS = re.compile(r"((?<!=) (?!= )|(?<=\w[_:/-])(?=\w))")
@@ -63,8 +62,7 @@ class TextBlock:
 @lru_cache(maxsize=1024)
 def wrap(text: str, style: Style, width: float = inf, most_lines: int = 3) -> TextBlock:
     """Text too long loses its middle, since the levels of a factor often differ at their ends."""
-    # XML forbids control characters, so they are spelled out.
-    text = _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], _SPACES.sub(" ", text).strip())
+    text = _SPACES.sub(" ", text).strip()
     short, kept = text, len(text)
     while (lines := _even_lines(short, style, width, most_lines)) is None and kept:
         kept = min(kept - 1, int(kept * most_lines * width / style.width(short)))

@@ -18,18 +18,18 @@ _REACH = 1.25
 _ORIGIN = np.zeros(2)
 
 
-def draw(canvas: Canvas, chart: PlaneChart, cell: ChartArea) -> None:
+def draw(canvas: Canvas, chart: PlaneChart, area: ChartArea) -> None:
     directions = heading([0, chart.angle]).T
     fitted = np.array(chart.fitted) * (1, -1)
     fitted = fitted / (length(fitted) or 1)
     feet = (directions @ fitted)[:, None] * directions
     extent = Box.around([_ORIGIN, fitted, *feet, *(_REACH * directions)])
-    tallest = min(cell.height or _TALLEST, _TALLEST)
-    scale = 1 / max(extent.width / (_WIDEST_SHARE * cell.width), extent.height / tallest)
+    tallest = min(area.height or _TALLEST, _TALLEST)
+    scale = 1 / max(extent.width / (_WIDEST_SHARE * area.width), extent.height / tallest)
     fitted, feet, tips = scale * fitted, scale * feet, scale * _REACH * directions
 
-    left, top = scale * extent.middle - cell.width / 2, scale * extent.top - 80
-    diagram = Diagram(Labeller(Box(left, top, left + cell.width, scale * extent.bottom + 80)))
+    left, top = scale * extent.middle - area.width / 2, scale * extent.top - 80
+    diagram = Diagram(Labeller(Box(left, top, left + area.width, scale * extent.bottom + 80)))
     for index, tip, foot in zip(chart.colours, tips, feet, strict=True):
         _draw_predictor(diagram, tip, foot, fitted, colour(index))
     bend = arc(_ORIGIN, directions[0], directions[1], 22)
@@ -40,8 +40,8 @@ def draw(canvas: Canvas, chart: PlaneChart, cell: ChartArea) -> None:
     angle = wrap(chart.angle_text, NOTE, _LABEL_WIDTH)
     diagram.labeller.place(angle, bend[len(bend) // 2], heading(chart.angle / 2))
     # With no axis of its own, it is centred on its neighbour's plot and axis together.
-    above = max(0, cell.height + 20 - diagram.box.height) / 2 if cell.height else 0
-    diagram.draw(canvas, cell.left + cell.width / 2, cell.top + above - diagram.box.top)
+    above = max(0, area.height + 20 - diagram.box.height) / 2 if area.height else 0
+    diagram.draw(canvas, area.left + area.width / 2, area.top + above - diagram.box.top)
 
 
 def _draw_arrow(diagram: Diagram, tip: Floats, ink: str, width: float) -> None:

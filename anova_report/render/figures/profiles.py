@@ -22,17 +22,17 @@ _NAME_LENGTH = 345.0
 _MARKERS = (("o", 4.4), ("s", 3.9), ("^", 4.8), ("D", 3.7))
 
 
-def draw(canvas: Canvas, chart: ProfileChart, cell: ChartArea) -> None:
-    style, room = SMALL if cell.compact else AXIS, cell.width / 4
+def draw(canvas: Canvas, chart: ProfileChart, area: ChartArea) -> None:
+    style, room = SMALL if area.compact else AXIS, area.width / 4
     names = [wrap(line.label, style, room, round(_NAME_LENGTH / room)) for line in chart.lines]
-    height = max(cell.height or 140.0, sum(name.height + 2 for name in names))
+    height = max(area.height or 140.0, sum(name.height + 2 for name in names))
     spare = max((name.width + _LEAD for name in names if name.lines), default=4)
     count = len(chart.categories)
-    width = min(cell.width, 45 + spare + (max(220, 80 * count) if count else 310))
+    width = min(area.width, 45 + spare + (max(220, 80 * count) if count else 310))
     x = (-0.5, count - 0.5) if count else limits(x_values(chart.lines), margin=0.02)
     across = Ruler(x, chart.x_axis, categories=chart.categories)
     up = Ruler(limits(y_values(chart.lines)), chart.y_axis)
-    plot = framed(canvas, cell._replace(width=width, height=height), across, up, (0, spare))
+    plot = framed(canvas, area._replace(width=width, height=height), across, up, (0, spare))
     plot.axes.grid(axis="y")
     ends = {number: _draw_line(plot, chart, number) for number in range(len(names))}
     named = {n: end[0] for n, end in ends.items() if len(end) and names[n].lines}
@@ -71,8 +71,7 @@ def _draw_line(plot: Plot, chart: ProfileChart, number: int) -> Floats:
         padded = np.pad(known, 1)
         marked = known & ~padded[:-2] & ~padded[2:]
         marked[last] |= count > 1
-    dashes = (3.5, 2.5) if line.dashed else ()
-    plot.axes.plot(x, y, lw=1.3, dashes=dashes, markevery=list(np.flatnonzero(marked)), **pen)
+    plot.axes.plot(x, y, lw=1.3, markevery=list(np.flatnonzero(marked)), **pen)
     return plot.at(x[last], y[last])
 
 

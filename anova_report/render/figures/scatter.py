@@ -1,10 +1,9 @@
 """Panels of points, with lines and named points over them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from typing import Any
 
 import numpy as np
-from matplotlib.colors import to_rgba
 
 from anova_report.explain.charts import Line, Panel, Scatter
 from anova_report.render.figures.canvas import Box, Canvas, ChartArea, Floats, Plot, abreast
@@ -23,16 +22,16 @@ _RING = 2.8
 _SAMPLE = 600
 
 
-def draw(canvas: Canvas, chart: Scatter, cell: ChartArea) -> None:
+def draw(canvas: Canvas, chart: Scatter, area: ChartArea) -> None:
     columns = abreast(len(chart.panels))
-    width = min((cell.width - _GUTTER * (columns - 1)) / columns, _WIDEST)
-    height, top = cell.height or _HEIGHTS[2 if cell.compact else columns], cell.top
+    width = min((area.width - _GUTTER * (columns - 1)) / columns, _WIDEST)
+    height, top = area.height or _HEIGHTS[2 if area.compact else columns], area.top
     for start in range(0, len(chart.panels), columns):
         row = chart.panels[start : start + columns]
         titles = [wrap(panel.title, TITLE, width) for panel in row]
         top += max((title.height + 5 for title in titles if title.lines), default=0)
         for column, (panel, title) in enumerate(zip(row, titles, strict=True)):
-            own = ChartArea(cell.left + column * (width + _GUTTER), top, width, height)
+            own = ChartArea(area.left + column * (width + _GUTTER), top, width, height)
             plot = _draw_panel(canvas, panel, own)
             plot.entitle(title, min(plot.box.left, own.right - title.width), top - 5)
         top = canvas.used.bottom + 10
@@ -52,24 +51,20 @@ def draw_band(plot: Plot, line: Line, fill: str, opacity: float) -> None:
         plot.axes.fill_between(line.x, low, high, facecolor=fill, alpha=opacity, linewidth=0)
 
 
-def _draw_panel(canvas: Canvas, panel: Panel, cell: ChartArea) -> Plot:
+def _draw_panel(canvas: Canvas, panel: Panel, area: ChartArea) -> Plot:
     x = limits(panel.x, x_values(panel.lines), [mark.x for mark in panel.marks])
     y = limits(panel.y, y_values(panel.lines), [mark.y for mark in panel.marks], margin=0.07)
     across, up = (
         Ruler(x, panel.x_axis, panel.dates, panel.categories, log=panel.logs[0]),
         Ruler(y, panel.y_axis, log=panel.logs[1]),
     )
-    plot = framed(canvas, cell, across, up, (0, 4))
-    labeller = Labeller(plot.box._replace(left=plot.box.left + 2, right=cell.right))
+    plot = framed(canvas, area, across, up, (0, 4))
+    labeller = Labeller(plot.box._replace(left=plot.box.left + 2, right=area.right))
     _draw_points(plot, labeller, panel)
-    ends = [_draw_line(plot, labeller, panel, line) for line in panel.lines]
-    room = 0.7 * labeller.bounds.width
+    for line in panel.lines:
+        _draw_line(plot, labeller, line, colour(panel.colour))
     for text, point in _draw_rings(plot, labeller, panel):
-        labeller.place(wrap(text, SMALL, room), point)
-    for line, stops in zip(panel.lines, ends, strict=True):
-        ink = INK if line.colour is None else darkened(colour(line.colour))
-        if len(stops):
-            labeller.place(wrap(line.label, replace(SMALL, colour=ink), room), stops)
+        labeller.place(wrap(text, SMALL, 0.7 * labeller.bounds.width), point)
     labeller.write(plot, backing=0.75)
     return plot
 
@@ -85,32 +80,21 @@ def _draw_points(plot: Plot, labeller: Labeller, panel: Panel) -> None:
     opacity = float(np.interp(crowding, [1.3, 3.7], [0.7, 0.26]))
     if panel.size is not None:
         size = size * (0.7 + 2.0 * np.sqrt(np.clip(np.nan_to_num(panel.size[shown]), 0, 1)))
-    fills = np.array([to_rgba(colour(panel.colour), opacity)])
-    if panel.groups is not None:
-        groups, members = np.unique(panel.groups[shown], return_inverse=True)
-        fills = np.array([to_rgba(colour(int(each)), opacity) for each in groups])[members]
-    plot.axes.scatter(x, y, size**2, facecolors=fills, linewidths=0, rasterized=True, zorder=0)
+    style: dict[str, Any] = {"alpha": opacity, "linewidths": 0, "rasterized": True, "zorder": 0}
+    plot.axes.scatter(x, y, size**2, color=colour(panel.colour), **style)
     labeller.avoid_points(plot.at(x, y)[:: 1 + len(x) // _SAMPLE], 4)
 
 
-def _draw_line(plot: Plot, labeller: Labeller, panel: Panel, line: Line) -> Floats:
-    """Returns where it may be named: best at its end, else at its start or part of the way."""
-    own = colour(panel.colour if line.colour is None else line.colour)
-    draw_band(plot, line, own, 0.2)
-    if line.dashed and line.colour is None:
-        ink, width = (INK, 1.1) if line.label else (MUTED, 0.7)
+def _draw_line(plot: Plot, labeller: Labeller, line: Line, ink: str) -> None:
+    draw_band(plot, line, ink, 0.2)
+    if line.dashed:
+        plot.line(line.x, line.y, MUTED, 0.7, dashes=(3.5, 2.5))
     else:
-        # Darker than the points, and darker still where they all have its colour.
-        ink, width = darkened(own, 0.22 if line.colour is None else 0.52), 1.4
-    plot.line(line.x, line.y, ink, width, dashes=(3.5, 2.5) if line.dashed else ())
+        # Darker than the points, which have its colour.
+        plot.line(line.x, line.y, darkened(ink, 0.22), 1.4)
     path = plot.at(line.x, line.y)
-    path = path[np.isfinite(path).all(axis=1)]
-    if not len(path):
-        return path
-    labeller.avoid_line(path, 6)
-    steps = np.arange(len(path))
-    stops = steps[-1] * np.array([1, 0, 0.8, 0.2])
-    return np.column_stack([np.interp(stops, steps, values) for values in path.T])
+    if len(path := path[np.isfinite(path).all(axis=1)]):
+        labeller.avoid_line(path, 6)
 
 
 def _draw_rings(plot: Plot, labeller: Labeller, panel: Panel) -> list[tuple[str, Floats]]:

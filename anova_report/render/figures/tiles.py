@@ -10,21 +10,21 @@ _WIDEST, _PITCH, _GAP = 84.0, 21.0, 6.0
 _DEEPEST = 0.62
 
 
-def draw(canvas: Canvas, chart: Tiles, cell: ChartArea) -> None:
+def draw(canvas: Canvas, chart: Tiles, area: ChartArea) -> None:
     down, across = len(chart.rows), len(chart.columns)
     pitch = min(_PITCH if down <= 6 else 16, 0.85 * HEIGHT / down)
-    labels = [wrap(text, LABEL, 0.36 * cell.width, 1 + (pitch >= _PITCH)) for text in chart.rows]
-    left = cell.left + max(label.width for label in labels) + _GAP
-    width = min(_WIDEST, (cell.right - left) / across)
+    labels = [wrap(text, LABEL, 0.36 * area.width, 1 + (pitch >= _PITCH)) for text in chart.rows]
+    left = area.left + max(label.width for label in labels) + _GAP
+    width = min(_WIDEST, (area.right - left) / across)
     # In a triangle, each heading sits on its own column and has the empty places to its right.
     stepped = across > 1 and not any(chart.tiles[0][1:])
     heads = [
-        wrap(text, SMALL, cell.right - left - j * width - 2, 1)
+        wrap(text, SMALL, area.right - left - j * width - 2, 1)
         if stepped
         else wrap(text, SMALL, width - 2)
         for j, text in enumerate(chart.columns)
     ]
-    top = cell.top + max(head.height for head in heads) + _GAP / 2
+    top = area.top + max(head.height for head in heads) + _GAP / 2
     box = Box(left, top, left + width * across, top + pitch * down)
     plot = Plot(canvas, box, (0, across), (down, 0))
     filled = [(i, j, t) for i, row in enumerate(chart.tiles) for j, t in enumerate(row) if t]

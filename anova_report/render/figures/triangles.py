@@ -20,11 +20,11 @@ _SMALL = 45.0
 _SHRINKING = (1.0, 0.9, 0.8, 0.7, 0.6)
 
 
-def draw(canvas: Canvas, chart: Triangles, cell: ChartArea) -> None:
+def draw(canvas: Canvas, chart: Triangles, area: ChartArea) -> None:
     """In a row, the titles are level with each other, and so are the bases."""
     columns = abreast(len(chart.triangles))
-    width = (cell.width - _GUTTER * (columns - 1)) / columns
-    diagrams = _diagrams(chart.triangles, width, *_SIZES[2 if cell.compact else columns])
+    width = (area.width - _GUTTER * (columns - 1)) / columns
+    diagrams = _diagrams(chart.triangles, width, *_SIZES[2 if area.compact else columns])
     for start in range(0, len(diagrams), columns):
         row, top = diagrams[start : start + columns], canvas.used.bottom + 12
         titles = [wrap(one.title, TITLE, width) for one in chart.triangles[start : start + columns]]

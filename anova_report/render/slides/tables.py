@@ -60,7 +60,7 @@ def _rows(grid: Grid) -> Iterator[Sequence[tuple[str, int, int]]]:
 def _heights(grid: Grid) -> list[float]:
     def count(text: str, start: int, end: int, is_head: bool) -> int:
         room = sum(grid.widths[start:end]) - PAGE.gutter * bool(start)
-        return lines(text, (room + 0.01) / BOLDER if is_head else room)
+        return lines(text, room / BOLDER if is_head else room)
 
     return [
         LEADING * max(count(*cell, place <= bool(grid.groups)) for cell in row) + 2 * _PADDING

@@ -8,7 +8,7 @@ from pptx.oxml.ns import nsdecls
 from pptx.util import Pt
 
 from anova_report.explain.document import Block, ItemList, Paragraph, TextRun
-from anova_report.render.measure import ems
+from anova_report.render.measure import ems, wrapped
 
 LEADING, _GAP, _INDENT = 1.2, 0.6, 1.4
 # The master's typeface is not known here. A wide one takes this much more than the report's.
@@ -33,14 +33,7 @@ def texts(blocks: Iterable[Block]) -> Iterator[SlideText]:
 
 def lines(text: str, width: float) -> int:
     """How many it takes at this width in ems."""
-    count, used = 1, 0.0
-    for word in text.split(" "):
-        length = WIDER * ems(word)
-        if used and used + length > width:
-            count, used = count + 1, 0.0
-        count += int(length // (width + 0.01))
-        used += length + WIDER * ems(" ")
-    return count
+    return len(wrapped(text, (width + 0.01) / WIDER, ems)) or 1
 
 
 def height(passages: Sequence[SlideText], width: float, size: float) -> float:

@@ -58,7 +58,7 @@ def panel(index, count=1200, size=1.0, centre=0.0, title="Residuals against fitt
     fit, width = 0.4 * size * grid, size * (0.1 + 0.03 * grid**2)
     across = tuple(centre + size * grid)
     lines = (
-        Line(across, tuple(fit), "slope 0.4", low=tuple(fit - width), high=tuple(fit + width)),
+        Line(across, tuple(fit), low=tuple(fit - width), high=tuple(fit + width)),
         Line(across, (0.0,) * 60, dashed=True),
     )
     x = centre + size * x
@@ -138,23 +138,16 @@ def fit(count=900):
     )
 
 
-def reversal(names=("Adélie", "Chinstrap", "Gentoo")):
-    generator = np.random.default_rng(3)
-    groups = np.arange(330) % len(names)
-    within = generator.normal(size=330)
-    x, y = 40 + 5 * groups + 2.5 * within, 19 - 2 * groups + within / 2 + generator.normal(size=330)
-    lines = [
-        Line((35 + 5 * n, 45 + 5 * n), (18 - 2 * n, 20 - 2 * n), name, colour=n)
-        for n, name in enumerate(names)
-    ]
-    lines.append(Line((33, 57), (19.3, 14.6), "all together", dashed=True))
-    axes = "Bill length (mm)", "Bill depth (mm)"
-    return Scatter((Panel("", *axes, None, x, y, tuple(lines), groups=groups),))
+def named_points(names=("Adélie", "Chinstrap", "Gentoo")):
+    x, y = np.random.default_rng(3).normal(size=(2, 330))
+    marks = tuple(map(Mark, x, y, names))
+    guide = Line((-3, 3), (2, -2), dashed=True)
+    return Scatter((Panel("", "Bill length (mm)", "Bill depth (mm)", None, x, y, (guide,), marks),))
 
 
 def dated(days):
     x = 19_000 + np.linspace(0, days, 80)
-    line = Line(tuple(x), tuple(np.linspace(0, 1, 80)), "trend")
+    line = Line(tuple(x), tuple(np.linspace(0, 1, 80)))
     return Panel(f"{days} days", "Date", "Sales", 2, x, np.sin(x * 80 / days), (line,), dates=True)
 
 
@@ -178,7 +171,7 @@ EASY: dict[str, Chart] = {
     "bars": bars(TERMS),
     "bars and a fit": pair(bars(TERMS), fit()),
     "bars and means": pair(bars(TERMS[1:3], ("", "")), means(["Non-smokers", "Smokers"])),
-    "adjusted and a reversal": pair(adjusted(TERMS[:3]), reversal()),
+    "adjusted and named points": pair(adjusted(TERMS[:3]), named_points()),
     "profiles and a plane": pair(
         profiles(["Smokers", "Others"], ["Low", "Middle", "High"]), plane(64, (3.6, 1.4))
     ),

@@ -19,8 +19,10 @@ import weasyprint
 from matplotlib.figure import Figure
 
 from anova_report.explain.charts import Panel, Scatter
+from anova_report.explain.document import Figure as Exhibit
 from anova_report.render.figures import drawing
 from anova_report.render.typeface import FAMILY
+from tests.render import samples
 from tests.render.figures import gallery
 from tests.render.figures.gallery import AWKWARD, EASY, GALLERY
 from tests.render.figures.looking import draw
@@ -81,7 +83,9 @@ def test_users_text_stays_text():
 
 
 def test_control_characters_are_spelled_out():
-    assert r"\x1b[31m red\x00" in texts(gallery.intervals(["\x1b[31m\nred\x00"]))
+    figure = Exhibit("odd", "", "", gallery.intervals(["\x1b[31m\nred\x00"]))
+    root = ElementTree.fromstring(samples.render(samples.document(figure), ".svg")[".svg"])
+    assert r"\x1b[31m red\x00" in [element.text for element in root.iter(f"{SVG}text")]
 
 
 def test_weasyprint_sets_the_text_and_an_image_that_archives_accept():

@@ -86,11 +86,11 @@ def test_a_row_without_an_estimate_shows_only_its_text():
     assert "cannotbeestimated" in letters(drawn)
 
 
-def test_points_keep_their_values_and_groups_and_missing_ones_are_skipped():
-    x, y, groups = np.array([0, np.nan, 3, 10]), np.array([1, 2, 3, 2.0]), np.array([2, 1, 0, 2])
-    (cloud,) = figure(Scatter((Panel("", "", "", 0, x, y, groups=groups),))).axes[0].collections
+def test_points_keep_their_values_and_colour_and_missing_ones_are_skipped():
+    x, y = np.array([0, np.nan, 3, 10]), np.array([1, 2, 3, 2.0])
+    (cloud,) = figure(Scatter((Panel("", "", "", 2, x, y),))).axes[0].collections
     assert cloud.get_offsets().tolist() == [[0, 1], [3, 3], [10, 2]]
-    assert list(map(to_hex, cloud.get_facecolors())) == [colour(2), colour(0), colour(2)]
+    assert list(map(to_hex, cloud.get_facecolors())) == [colour(2)]
 
 
 def test_a_missing_value_breaks_a_line_and_a_lone_point_is_marked():
