@@ -114,7 +114,8 @@ def _read(job: Job, shelf: "Shelf | None") -> "Order":
 
     data, opener = (shelf.local(job.source), shelf.open) if shelf else (job.source, open_data)
     options = job.filled_options()
-    loading = ("anova_report.run.one_report", *planning.STATSMODELS)
+    # Workers fit the groups, so then this process has no use for statsmodels.
+    loading = ("anova_report.run.one_report", *(() if job.by else planning.STATSMODELS))
     plan = planning.plan(
         data, job.formula, options, auditing=job.auditing, by=job.by, opener=opener, loading=loading
     )
