@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Generic, TypeVar
 
 from anova_report.analyse.audit.result import AuditResults
+from anova_report.analyse.checking.retold import Retold
 from anova_report.analyse.checking.sensitivity import Changed
 from anova_report.analyse.conclusion.shifts import Shift
 from anova_report.analyse.described.data import ColumnUse
@@ -68,6 +69,15 @@ class Story(Telling[Results]):
         detail = max(overall.ss_model / 100, 1e-5 * overall.ss_total)
         scale = Scale.for_squares(overall.ss_total, 5, detail)
         return scale.closing([overall.ss_model, overall.ss_residual], overall.ss_total)
+
+    @cached_property
+    def retold(self) -> dict[str, Retold]:
+        """The findings that page 1 gives as groups, or with another's bend allowed for."""
+        beside = (each for curve in self.results.missed_curves for each in curve.others)
+        found = [*(label.retold for label in self.results.labels), *beside]
+        topics = self.results.conclusion.topics
+        told = {each.terms[0] for each in topics if each.kind in ("label", "revised")}
+        return {each.finding.term: each for each in found if each and each.finding.term in told}
 
     @cached_property
     def reversals(self) -> list[Shift]:

@@ -420,3 +420,28 @@ def test_a_growing_series_without_dates_is_not_taken_for_a_sorted_file(noise):
     plain = pd.DataFrame({"x": noise(size=150)}).assign(y=lambda d: d.x + noise(size=150))
     plain = plain.sort_values("y").assign(doubled=lambda d: 2 * d.y)
     assert "Neighbouring rows" not in page_one(plain, "y ~ x")
+
+
+def test_a_difference_that_a_missed_bend_drowns_is_told_from_the_curved_model(noise):
+    x = np.tile(np.arange(-2.0, 3), 12)
+    data = pd.DataFrame({"week": x, "shift": np.repeat(["day", "night"], 30)})
+    data = data.assign(y=4 * x**2 + (data["shift"] == "night") + noise(0, 0.5, 60))
+    data = data.sample(frac=1, random_state=0)
+    text, fit = page_one(data, "y ~ week + shift"), smf.ols("y ~ C(week) + shift", data).fit()
+    sentence = "y is {} higher for “night” than for “day” (95% interval {} to {};"
+    assert_says(text, sentence, fit.params["shift[T.night]"], *fit.conf_int().loc["shift[T.night]"])
+    assert "That allows for the bend in week" in text
+    assert "Not clear" not in text
+
+
+def test_a_plain_difference_that_belies_the_logs_is_not_given(noise):
+    x = np.linspace(0, 1, 200)
+    y = np.round(np.exp(noise(0, 0.5, 200)) * 3 * x**2)
+    y[:6] = 150
+    data = pd.DataFrame({"y": y, "x": x}).sample(frac=1, random_state=0)
+    assert (
+        smf.ols("y ~ x", data).fit().params.x < 0 < smf.ols("np.log1p(y) ~ x", data).fit().params.x
+    )
+    record = analyze(data, "log(y + 1) ~ x", robust="none").record
+    assert record.findings[0].clear and not record.added_constant.findings
+    assert "falls as x rises" not in page_one(data, "log(y + 1) ~ x", robust="none")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from anova_report.analyse.checking.variants import Variants
-from anova_report.analyse.estimates.effects import Finding, Means
+from anova_report.analyse.estimates.effects import Effects, Finding, Means
 from anova_report.analyse.estimates.means import adjusted_means
 from anova_report.design.expressions import LOG_BASES, Expression, evaluate
 from anova_report.design.formula import Part
@@ -24,6 +24,7 @@ _COMMON = 0.1
 class AddedConstant:
     """`findings` and `means` are those of the same model for the plain `column`, with no log.
 
+    A clear finding is left out if its plain difference is not clear, or goes the other way.
     `zeros` is the share of the sampled rows in which the column is 0.
     """
 
@@ -50,7 +51,14 @@ def added_constant(sample: Encoded, variants: Variants) -> AddedConstant | None:
     findings = tuple(map(again.finding, again.subjects))
     alone = [again.profiles.variables[f.variables[0]] for f in findings if len(f.variables) == 1]
     means = tuple(adjusted_means(again, variable) for variable in alone if len(variable.levels) > 1)
-    return AddedConstant(name, constant, zeros, findings, means)
+    agreed = (each for each in findings if _agree(variants.effects, again, each))
+    return AddedConstant(name, constant, zeros, tuple(agreed), means)
+
+
+def _agree(logged: Effects, plain: Effects, finding: Finding) -> bool:
+    own, full = logged.finding(finding.term), plain.inference.models.full
+    alike = (plain.effect(e.change, full, full).sign == e.sign for e in own.effects if e.is_sure)
+    return not own.test.clear or (finding.test.clear and all(alike))
 
 
 def _split(outcome: Expression) -> tuple[Expression, float] | None:

@@ -6,18 +6,17 @@ Where the means cannot tell, as with three values or no differences, the column'
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
 
 from anova_report.analyse.checking.diagnostics import BEYOND_CHANCE
 from anova_report.analyse.checking.measured import Gain, Measured, basis_of
+from anova_report.analyse.checking.retold import Retold
 from anova_report.analyse.checking.variants import Variants
 from anova_report.analyse.described.data import Mistake
 from anova_report.analyse.described.variables import Variable
-from anova_report.analyse.estimates.effects import Finding, Means
-from anova_report.analyse.estimates.means import adjusted_means
 from anova_report.analyse.records import Test
 from anova_report.design.expressions import Expression, Floats
 from anova_report.design.formula import Part, Term
@@ -53,7 +52,7 @@ class Label:
 
     `term` names its finding. Both shares are of the outcome's total variation. It is `sure` if
     its means show it to be a label, and else only its name or numbering suggests so. A few
-    groups have a `finding` and `means`, which are true even if the numbers are amounts.
+    groups are `retold` as such, which is true even if the numbers are amounts.
     """
 
     term: str
@@ -63,8 +62,7 @@ class Label:
     share: float
     slope_share: float
     sure: bool
-    finding: Finding | None = None
-    means: Means | None = None
+    retold: Retold | None
 
 
 def whole_slopes(variants: Variants, skipped: Collection[str]) -> list[Variable]:
@@ -166,17 +164,13 @@ def _as_groups(variable: Variable, variants: Variants, sure: bool) -> Iterator[L
     if own in variants.effects.subjects and (
         again := variants.with_terms([Term((factor,))], holding)
     ):
-        finding, grouped = again.finding(factor.text), again.profiles.variables[name]
-        test, groups = finding.test, len(grouped.levels) or finding.test.df + 1
-        slope, total = variants.effects.finding(own).test, variants.ss_total
-        label = Label(own, name, groups, test, test.sum_sq / total, slope.sum_sq / total, sure)
-        if groups <= _FEW_GROUPS and not holding[1:]:
-            # Labels have no order to rise or fall in.
-            means = replace(adjusted_means(again, grouped), trend=0)
-            label = replace(
-                label, finding=replace(finding, term=own, clear=test.clear), means=means
-            )
-        yield label
+        test, slope = again.finding(factor.text).test, variants.effects.finding(own).test
+        groups, total = len(again.profiles.variables[name].levels) or test.df + 1, variants.ss_total
+        few = groups <= _FEW_GROUPS and not holding[1:]
+        retold = Retold.of(again, factor.text, own) if few else None
+        yield Label(
+            own, name, groups, test, test.sum_sq / total, slope.sum_sq / total, sure, retold
+        )
 
 
 def unsure_labels(codes: Iterable[Mistake], variants: Variants) -> Iterator[Label]:
@@ -185,7 +179,7 @@ def unsure_labels(codes: Iterable[Mistake], variants: Variants) -> Iterator[Labe
         variable = variants.effects.profiles.variables[str(code.column)]
         for label in _as_groups(variable, variants, sure=False):
             lost = variants.effects.finding(label.term).test.clear and not label.test.clear
-            if label.finding and (is_named_as_groups(variable.name) or not lost):
+            if label.retold and (is_named_as_groups(variable.name) or not lost):
                 yield label
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from anova_report.analyse.checking.diagnostics import BEYOND_CHANCE, CURVE_SHARE, Check
 from anova_report.analyse.checking.measured import Gain, Measured, Screen, bends
+from anova_report.analyse.checking.retold import Retold, beside_bends
 from anova_report.analyse.checking.variants import Variants
 from anova_report.analyse.described.variables import Change, Variable
 from anova_report.analyse.estimates.effects import Effect, Effects, Prediction
@@ -21,8 +22,6 @@ Bend = Literal["peak", "trough", "flattens", "steepens", "uneven"]
 
 # A bend is told if it takes this share of the error, or of what the line itself explains.
 _LARGE_BEND = 0.1
-# A p-value that only edges across the line changes no one's mind.
-_GONE = 0.15
 _CONFIRMED = 0.01
 _MOST_CURVES = 3
 _POINTS = 13
@@ -38,7 +37,7 @@ class MissedCurve:
 
     `effects` run from the low end to `middle`, and on to the high end. `middle` is where a
     "peak" or "trough" turns round, and otherwise near the median. `term` names the line's finding.
-    The first curve's `undone` are other findings that are clear only while the bends are left out.
+    The first curve's `others` are the findings that allowing for the bends changes.
     """
 
     term: str
@@ -49,7 +48,7 @@ class MissedCurve:
     middle: float
     effects: tuple[Effect, Effect]
     predictions: tuple[Prediction, ...]
-    undone: tuple[str, ...] = ()
+    others: tuple[Retold, ...] = ()
 
 
 def missed_curves(
@@ -89,19 +88,9 @@ def missed_curves(
             line, share = Term(variables[name].parts).name, tests[name].sum_sq / variants.ss_total
             told.append(MissedCurve(line, name, tests[name], share, *shape))
     if told:
-        told[0] = replace(told[0], undone=tuple(_undone(variants.effects, again, set(bent))))
+        told[0] = replace(told[0], others=tuple(beside_bends(variants.effects, again, [*bent])))
     # Under the errors in force, a bend may be no more than chance.
     return checks[0] if real else replace(checks[0], failed=False), tuple(told)
-
-
-def _undone(straight: Effects, curved: Effects, bent: set[str]) -> Iterator[str]:
-    """A predictor that moves with a curve can take the credit for its bend."""
-    for name in straight.subjects:
-        first, *others = straight.variables(name)
-        if others or first.name in bent or name not in curved.subjects:
-            continue
-        if straight.finding(name).test.clear and (curved.finding(name).test.p_value or 0) > _GONE:
-            yield name
 
 
 def _bent_in_turn(

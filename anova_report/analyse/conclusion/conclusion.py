@@ -91,14 +91,15 @@ def _leading_picture(
     told = [each for each in found if each.headline] or [
         each for each in found if each.verdict in ("chance", "unclear") and not each.dependence
     ]
-    if not told or told[0].kind in ("dependence", "within"):
+    if not told or told[0].kind in ("dependence", "within", "revised"):
         return None
     term = told[0].terms[0]
     if added := evidence.checked.added_constant:
         # On the log scale, an added constant would set the picture as it does the percentages.
         return _of_means(added.means, term, evidence.findings[term].variables[0])
     for label in (each for each in evidence.checked.labels if each.term == term):
-        return _of_means([label.means] if label.means else [], term, label.variable)
+        means = label.retold and label.retold.means
+        return _of_means([means] if means else [], term, label.variable)
     adjusted = any(each.term == term and _misleads(each) for each in moved)
     return picture(evidence.effects, sample, term, among[term], adjusted)
 

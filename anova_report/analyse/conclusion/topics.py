@@ -37,7 +37,7 @@ _MANY_GROUPS = 20
 # So are numbered groups, unless they are few and not named as blocks.
 _FEW_CODES = 5
 
-TopicKind = Literal["predictor", "set", "dependence", "label", "curve", "within"]
+TopicKind = Literal["predictor", "set", "dependence", "label", "curve", "revised", "within"]
 TopicVerdict = Literal["clear", "chance", "unclear", "untested", "control", "covered", "undone"]
 Scope = Literal["across only", "mostly across", "turns within", "turns across", "within only"]
 
@@ -46,8 +46,9 @@ Scope = Literal["across only", "mostly across", "turns within", "turns across", 
 class Topic:
     """`share` is a Shapley sum of squares with each set as one player, and `own` its last in.
 
-    A "label" is a number that stands for groups, or may, a "curve" a line that should bend, and
-    "within" a nested term. "chance" passes its own test but not that of so many tries. A "covered"
+    A "label" is a number that stands for groups, or may, a "curve" a line that should bend,
+    "revised" a predictor that allowing for another's bend changes, and "within" a nested term.
+    "chance" passes its own test but not that of so many tries. A "covered"
     topic is told by an interaction, and an "undone" one only stood in for a bend.
     `averaged` names what its effect is averaged over. `thin` evidence is
     what many tries could give. `scope` is set where the effect holds across units and little or
@@ -139,9 +140,12 @@ def _misfitted(evidence: Evidence, topic: Topic) -> Topic:
         clear = label.test.clear if label.sure else evidence.tried.is_clear(label.test)
         verdict = _verdict(label.test, clear)
         return replace(topic, kind="label", verdict=verdict, weight=label.share * total)
-    undone = (name for curve in evidence.checked.missed_curves for name in curve.undone)
-    if topic.verdict == "clear" and topic.terms[0] in undone:
-        return replace(topic, verdict="undone")
+    others = (each.finding for curve in evidence.checked.missed_curves for each in curve.others)
+    for finding in (each for each in others if each.term in topic.terms):
+        if not finding.clear:
+            return replace(topic, verdict="undone") if topic.verdict == "clear" else topic
+        verdict = _verdict(finding.test, evidence.tried.is_clear(finding.test))
+        return replace(topic, kind="revised", verdict=verdict, scope=None)
     if topic.scope in ("across only", "mostly across"):
         return topic  # A bend would only trace the levels of the units.
     for curve in (each for each in evidence.checked.missed_curves if each.term in topic.terms):

@@ -48,7 +48,7 @@ def told_plainly(story: Story) -> list[str]:
     names = [led[0].term, *led[0].inside_of] if led else list(story.findings)
     sets = (t for t in results.conclusion.topics if t.kind == "set" and t.verdict == "clear")
     joint = (term for topic in sets for term in topic.terms)
-    retold = {*joint, *(curve.term for curve in results.missed_curves)} if not led else ()
+    retold = {*joint, *story.curves, *story.retold} if not led else ()
     return [name for name in names if name not in retold and not story.findings[name].control]
 
 

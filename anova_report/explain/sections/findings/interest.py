@@ -11,6 +11,8 @@ def interest(story: Story, topic: Topic) -> float:
     """How much a reader would lose if it were only a line of a table. Ties go to the weightier."""
     if topic.verdict == "covered":
         return 0.0
+    if topic.kind == "revised":
+        return 2.0 * (topic.verdict == "clear")
     shifts = (story.notable_shifts[term] for term in topic.terms if term in story.notable_shifts)
     told = max(
         (_INTEREST[s.verdict] for s in shifts if is_first_of_its_kind(story, s)), default=0.0

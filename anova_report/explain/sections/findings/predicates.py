@@ -52,23 +52,29 @@ def predicate(story: Story, topic: Topic) -> str:
 
 
 def spoken(story: Story, finding: Finding) -> Finding:
-    """As groups if it may be a label, and else on the scale that page 1 speaks in."""
-    added, label = story.results.added_constant, story.as_groups.get(finding.term)
-    if label and label.finding and not added:
-        return label.finding
+    """As a variant of the model has it, where the model's own would mislead."""
+    if retold := story.retold.get(finding.term):
+        return retold.finding
+    added = story.results.added_constant
     return next((f for f in (added.findings if added else ()) if f.term == finding.term), finding)
 
 
+def outcome_of(story: Story, finding: Finding) -> str:
+    """Where a constant was added before a log, only some findings are of the plain outcome."""
+    added, told = story.results.added_constant, spoken(story, finding)
+    return story.response.spoken if added and told in added.findings else story.response.compared
+
+
 def means_of(story: Story, finding: Finding) -> Means | None:
-    label = story.as_groups.get(finding.term)
-    return label.means if label else story.means.get(finding.variables[0])
+    retold = story.retold.get(finding.term)
+    return retold.means if retold else story.means.get(finding.variables[0])
 
 
 def is_sized(story: Story, topic: Topic) -> bool:
     """Whether it is one predictor, with a slope or with gaps between its groups."""
-    if topic.kind == "label":
-        return bool(story.as_groups[topic.terms[0]].finding) and not story.results.added_constant
-    return topic.kind == "predictor"
+    return topic.kind in ("predictor", "revised") or (
+        topic.kind == "label" and topic.terms[0] in story.retold
+    )
 
 
 def known_effects(story: Story, finding: Finding) -> list[Effect]:
@@ -112,9 +118,15 @@ def _qualms(story: Story, topic: Topic) -> dict[str, object]:
     shift = story.notable_shifts.get(topic.terms[0]) if topic.kind == "predictor" else None
     return {
         "by": story.naming.names(shift.by) if shift and shift.verdict == "reversed" else [],
-        "swayed": topic.terms[0] in story.swayed,
+        "swayed": topic.terms[0] in story.swayed and topic.terms[0] not in story.retold,
+        "one_row": rests_on_one_row(story, topic.terms[0]),
         "scope": topic.scope,
     }
+
+
+def rests_on_one_row(story: Story, term: str) -> bool:
+    retests = (each for each in story.results.sensitivity if each.remedy == "without its one row")
+    return any(each.term == term for retest in retests for each in retest.changed)
 
 
 def _direction(story: Story, finding: Finding) -> str:
@@ -138,7 +150,8 @@ def _direction(story: Story, finding: Finding) -> str:
         [story.words.bare_value(means.variable, level) for level in levels if ranked]
         for levels in (means.highest, means.lowest)
     )
-    trend = means.trend if ranked and story.words.is_ordered(means.variable) else 0
+    ordered = finding.term not in story.as_groups and story.words.is_ordered(means.variable)
+    trend = means.trend if ranked and ordered else 0
     return say.goes(step=step, rises=True, many=True, trend=trend, highest=highest, lowest=lowest)
 
 

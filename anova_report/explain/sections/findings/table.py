@@ -6,7 +6,12 @@ from anova_report.analyse.conclusion.topics import Topic
 from anova_report.analyse.estimates.effects import Effect
 from anova_report.explain.document import Cell, Row, Table
 from anova_report.explain.exhibits import cells
-from anova_report.explain.sections.findings.predicates import is_sized, known_effects, predicates
+from anova_report.explain.sections.findings.predicates import (
+    is_sized,
+    known_effects,
+    outcome_of,
+    predicates,
+)
 from anova_report.explain.story import Story
 from anova_report.explain.wording import phrases
 
@@ -31,6 +36,8 @@ def _lines(story: Story, topic: Topic) -> Iterator[tuple[str, str]]:
     say, effects = story.say.findings, _effects(story, topic)
     turned = any(each.term in topic.terms for each in story.reversals)
     note = "set" if topic.kind == "set" else "reversed" if turned else ""
+    if topic.kind == "revised":
+        note = "revised"
     for effect in effects:
         gap, step = phrases.sized(story, effect)
         where = phrases.where(story, effect.at) if effect.at else ""
@@ -42,7 +49,9 @@ def _lines(story: Story, topic: Topic) -> Iterator[tuple[str, str]]:
 
 def _effects(story: Story, topic: Topic) -> Sequence[Effect]:
     if is_sized(story, topic):
-        return known_effects(story, story.findings[topic.terms[0]])
+        finding = story.findings[topic.terms[0]]
+        plain = outcome_of(story, finding) == story.response.spoken
+        return known_effects(story, finding) if plain else ()
     if story.response.spoken != story.response.compared:
         # The table is of plain differences, and the other kinds have only those of a log.
         return ()

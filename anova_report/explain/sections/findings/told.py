@@ -16,6 +16,8 @@ from anova_report.explain.sections.findings.predicates import (
     is_sized,
     known_effects,
     means_of,
+    outcome_of,
+    rests_on_one_row,
     sole_reference,
     spoken,
 )
@@ -41,7 +43,7 @@ def paragraph(story: Story, topic: Topic, in_full: Collection[Names] = ()) -> Pa
         split = within_and_across(story, topic.terms[0]) if told else ""
         text = joined(_predictor(story, topic, in_full), split)
     else:
-        text = {"label": _label, "curve": _curve, "within": _within}[topic.kind](story, topic)
+        text = _TELLERS[topic.kind](story, topic)
     return Paragraph(text, lead, "finding")
 
 
@@ -61,7 +63,8 @@ def _predictor(story: Story, topic: Topic, in_full: Collection[Names]) -> str:
     overlapping = story.results.overlap.verdict != "balanced"
     holding = phrases.holding(story, finding.adjusted_for) if first and overlapping else ""
     text = _sized(story, finding, list(map(story.naming.variable, topic.averaged)), holding)
-    if any(c.term == finding.term for each in story.results.sensitivity for c in each.changed):
+    changed = (each.term for retest in story.results.sensitivity for each in retest.changed)
+    if finding.term in changed and not rests_on_one_row(story, finding.term):
         return joined(text, say.distorted())
     if shift and is_first_of_its_kind(story, shift) and shift.verdict in ("unmasked", "shrunk"):
         text = joined(text, getattr(say, shift.verdict)(**links.shift_facts(story, finding.term)))
@@ -75,7 +78,7 @@ def _sized(story: Story, finding: Finding, averaged: list[str], holding: str) ->
     means = means_of(story, finding)
     groups = len(means.means) if means else 0
     return say.sized(
-        outcome=story.response.spoken,
+        outcome=outcome_of(story, finding),
         label=story.naming.name(finding.term),
         claims=[phrases.sized(story, each) for each in effects],
         averaged=averaged,
@@ -150,7 +153,7 @@ def both_ends(story: Story, topic: Topic) -> str:
     gap, step = phrases.sized(story, effects[0])
     means = means_of(story, finding)
     return say.both_ends(
-        outcome=story.response.spoken,
+        outcome=outcome_of(story, finding),
         label=story.naming.name(finding.term),
         gap=gap,
         step=step,
@@ -238,9 +241,18 @@ def _curve(story: Story, topic: Topic) -> str:
     )
 
 
+def _revised(story: Story, topic: Topic) -> str:
+    bent = [story.naming.variable(each.variable) for each in story.results.missed_curves]
+    sized = _sized(story, story.findings[topic.terms[0]], [], "")
+    return joined(sized, story.say.findings.revised(bent=bent))
+
+
 def _within(story: Story, topic: Topic) -> str:
     return story.say.findings.nested(
         outcome=story.response.spoken,
         label=story.naming.subject(topic.terms[0]),
         share=story.topic_shares[topic.terms],
     )
+
+
+_TELLERS = {"label": _label, "curve": _curve, "revised": _revised, "within": _within}
