@@ -444,4 +444,4 @@ def test_a_plain_difference_that_belies_the_logs_is_not_given(noise):
     )
     record = analyze(data, "log(y + 1) ~ x", robust="none").record
     assert record.findings[0].clear and not record.added_constant.findings
-    assert "falls as x rises" not in page_one(data, "log(y + 1) ~ x", robust="none")
+    assert "plain differences" not in page_one(data, "log(y + 1) ~ x", robust="none")

@@ -21,7 +21,7 @@ def paragraphs(story: Story) -> Iterator[Paragraph]:
         sentences.append(say.set_aside(rows=story.words.rows(results.rows.set_aside)))
     if added := results.added_constant:
         label, constant = story.words.label(added.column), numbers.in_full(added.constant)
-        plain = bool(added.findings) and not results.focus
+        plain = len(added.findings) == len(results.findings) and not (results.focus or story.curves)
         sentences.append(say.added_constant(outcome=label, constant=constant, plain=plain))
     controls = [each.terms[0] for each in results.conclusion.topics if each.verdict == "control"]
     if controls and not results.focus:
