@@ -74,8 +74,8 @@ def make(order: Order, render: Render = formats.render) -> Made:
         text="" if order.paths else str(report),
     )
     with _RENDERING:
-        document, options, figures = report.document, report.options, standing(results)
-        made = Made(ending, {**render(document, order.paths, options), **rows}, figures)
+        document, options = report.document, report.options
+        made = Made(ending, {**render(document, order.paths, options), **rows}, standing(results))
         if order.by and isinstance(subject, Analysis):
             offered = candidates(subject.record, subject.effects)
             made = replace(made, record=without_rows(subject.record), candidates=offered)
@@ -83,7 +83,7 @@ def make(order: Order, render: Render = formats.render) -> Made:
             return made
         from anova_report.run.delivery.notices import of_report
 
-        notice = of_report(document, figures, failed, order.group, options, order.mailed)
+        notice = of_report(document, failed, order.group, options, order.mailed)
         return replace(made, notice=notice)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from anova_report.explain.document import Document, Paragraph, Section
-from anova_report.explain.other_documents.groups import Standing, group_name
+from anova_report.explain.other_documents.groups import group_name
 from anova_report.explain.sections.provenance import now
 from anova_report.explain.templating.sentences import load_sentences
 from anova_report.options import Options
@@ -32,7 +32,6 @@ class Notice:
 
 def of_report(
     document: Document,
-    standing: Standing,
     failed_checks: Sequence[str],
     group: str | None,
     options: Options,
@@ -43,7 +42,7 @@ def of_report(
         title=document.title, period=_period(document, options), news=news
     )
     urgency = Urgency.CHANGE if news else Urgency.ALWAYS
-    about = f"{_figures(standing)} {len(failed_checks)}"
+    about = f"{_figures(document.results)} {len(failed_checks)}"
     return _notice(document, options, mailed, Notice(group, urgency, about, subject, ()))
 
 
@@ -89,7 +88,11 @@ def _news(results: Mapping[str, Any]) -> str:
     return "change" if change["flags"] else "" if change["comparisons"] else "not compared"
 
 
-def _figures(standing: Standing) -> str:
+def _figures(results: Mapping[str, Any]) -> str:
     """These stand for the rows. A file's hash would not, as later periods may be added to it."""
-    shares = [(name, share and round(share, 8) + 0) for name, share in standing.shares.items()]
-    return f"{standing.rows} {standing.response} {standing.mean or 0:.10g} {shares}"
+    figures = []
+    for one in results.get("outcomes", [results]):
+        figures += [one["response"]["mean"], one.get("overall", {}).get("ss_residual")]
+        figures += [row["estimate"] for row in one.get("coefficients", ())]
+        figures += [row["ss_residual"] for row in one.get("audit", ())]
+    return f"{results['rows']['used']} {[f'{each or 0:.8g}' for each in figures]}"

@@ -48,9 +48,11 @@ class Job:
 
     def by_period(self) -> list["Job"]:
         """A job for each period of a range. Only the last tells anyone: the rest is old news."""
-        if not (periods := self._periods) or periods == [self.options.period]:
+        if self._periods in ([], [self.options.period]):
             return [self]
-        *past, last = (replace(self, options=replace(self.options, period=p)) for p in periods)
+        *past, last = (
+            replace(self, options=replace(self.options, period=p)) for p in self._periods
+        )
         return [*(replace(job, mail=None, webhook=None) for job in past), last]
 
     @property
@@ -146,6 +148,11 @@ class Job:
         named = [getattr(self.options, name) for name in PATH_OPTIONS]
         return [self.data, *self.output, self.index, *named, *self.options.text.values()]
 
+    def _of_each_report(self) -> list[str]:
+        """The paths that differ from group to group."""
+        own = (*self.output, self.options.rows, self.options.compare, self.options.history)
+        return [path for path in own if path]
+
     def _texts(self) -> list[str | None]:
         return [self.options.title, *self.options.note]
 
@@ -161,15 +168,11 @@ class Job:
             raise InputError('"max_age_days" needs data in a file. For a server, use "min_rows".')
 
     def _check_groups(self) -> None:
-        earlier = (self.options.compare, self.options.history)
         if not self.by:
-            if self.index or "group" in placeholders.used(
-                *self.output, self.options.rows, *earlier
-            ):
+            if self.index or "group" in placeholders.used(*self._of_each_report()):
                 raise InputError('{group} and "index" need "by", the column that holds the groups.')
             return
-        shared = [path for path in (*self.output, self.options.rows, *earlier) if path]
-        shared = [path for path in shared if "group" not in placeholders.used(path)]
+        shared = [path for path in self._of_each_report() if "group" not in placeholders.used(path)]
         if shared or not self.output:
             given = f'"{shared[0]}" has none' if shared else "there is no output"
             raise InputError(
@@ -185,8 +188,7 @@ class Job:
             raise InputError('"index" links to the reports, so keep it on their disk or bucket.')
 
     def _check_placeholders(self) -> None:
-        earlier = (self.options.compare, self.options.history)
-        written = placeholders.used(*self.output, self.options.rows, self.index, *earlier)
+        written = placeholders.used(*self._of_each_report(), self.index)
         for name in sorted(written.difference(placeholders.NAMES)):
             hint = suggestion(name, placeholders.NAMES, "placeholders")
             raise InputError(f"Unknown placeholder {{{name}}} in a path. {hint}")

@@ -30,6 +30,18 @@ def test_a_run_is_one_post_and_a_rerun_adds_only_what_is_new(command, job, sales
     assert b"T0pSecret" not in saved
 
 
+@pytest.mark.parametrize("formula", ["units ~ price", "cbind(promotion, units) ~ price"])
+@pytest.mark.parametrize("factor", [-1, 100])
+def test_a_correction_that_changes_only_an_effect_is_sent(
+    command, job, sales, hook, formula, factor
+):
+    file = job('output = "a.json"', *HOOK, formula=formula)
+    for rows in (sales, sales[::-1], sales.assign(price=factor * sales.price)):
+        rows.to_csv("sales.csv", index=False)
+        assert command("run", file).status == 0
+    assert len(hook.posts) == 2
+
+
 def test_names_stay_text_in_both_formats(command, job, hook):
     title = "<!channel> & [a](b)"
     for kind in ("slack", "teams"):
