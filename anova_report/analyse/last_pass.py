@@ -16,7 +16,7 @@ from anova_report.fit.driver import Driver
 from anova_report.fit.folding import fold
 from anova_report.fit.grouping import ByColumns
 from anova_report.fit.models import Models, Terms
-from anova_report.fit.residuals import Residuals, inspect
+from anova_report.fit.residuals import Residuals, inspect, robust_pass
 from anova_report.fit.sandwich import FULL_LEVERAGE, Sandwich, Whitened
 from anova_report.fit.unit_folds import fold_size, fold_units
 from anova_report.options import Options
@@ -134,16 +134,19 @@ class Reader:
     def _inspect(
         self, models: Models, quoted: Sequence[Terms], clusters: ByColumns | None
     ) -> tuple[Residuals, Whitened, ErrorSource]:
-        options, used = self.options, models.survey.used
-        read = partial(inspect, models, self.source.partitions, self.driver, options.seed)
+        options, used, partitions = self.options, models.survey.used, self.source.partitions
+        read = partial(inspect, models, partitions, self.driver, options.seed)
         if self.kind in ("classical", "cr2"):
             residuals, model, _ = read()
             return residuals, model, self._cr2(models, model, clusters) if clusters else Classical()
         wanted = list(dict.fromkeys([models.all, *quoted]))
         whitened = [Whitened.of(models, models.fit(terms)) for terms in wanted]
         sandwich = Sandwich(whitened, str(options.sandwich), used, clusters, models.layout)
-        residuals, model, robust = read(sandwich)
-        matrices = dict(zip(wanted, robust.covariances, strict=True))
+        first, *later = sandwich.in_turns()
+        residuals, model, robust = read(first)
+        more = (robust_pass(each, models.layout, partitions, self.driver)[0] for each in later)
+        covariances = [matrix for each in (robust, *more) for matrix in each.covariances]
+        matrices = dict(zip(wanted, covariances, strict=True))
         count = clusters.count if clusters else None
         return residuals, model, Sandwiched(models, matrices, count, robust.totals)
 

@@ -19,7 +19,8 @@ from anova_report.fit.models import Fit, Models
 FULL_LEVERAGE = 1 - 1e-10
 # Past so many far coordinates, a unit has few of the cells, and its sums are kept by cell.
 _MOST_FAR = 64
-_MOST_TOTALS = 1_000_000
+# The numbers that one pass may keep by unit, for the errors and for the totals.
+_MOST_SUMS, _MOST_TOTALS = 3_000_000, 1_000_000
 
 
 @dataclass(frozen=True)
@@ -135,6 +136,16 @@ class Sandwich:
         """About how many numbers the sums by unit take."""
         widths = (min(len(model.rotation), _MOST_FAR) for model in self.models)
         return self.grouping.count * sum(widths) if self.grouping else 0
+
+    def in_turns(self) -> list["Sandwich"]:
+        """Its models in order, with as many in each turn as one pass has room for."""
+        turns = [replace(self, models=self.models[:1])]
+        for model in self.models[1:]:
+            if (fuller := replace(self, models=[*turns[-1].models, model])).size <= _MOST_SUMS:
+                turns[-1] = fuller
+            else:
+                turns.append(replace(self, models=[model], layout=None))
+        return turns
 
     def scores(self, rows: Rows, encoded: Encoded, views: Iterable[Seen]) -> tuple[Any, ...]:
         """These rows' part of the sums, to be `added` to other rows'."""

@@ -254,4 +254,4 @@ def _keep_freed_memory() -> None:
     """Once glibc has freed a block this large, it reuses smaller ones instead of mapping each
     anew (mallopt(3), M_MMAP_THRESHOLD). That saves a fifth of the time on large data.
     """
-    np.empty(30_000_000, dtype=np.uint8)
+    np.empty(16_000_000, dtype=np.uint8)

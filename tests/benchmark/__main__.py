@@ -31,7 +31,11 @@ def arguments() -> argparse.Namespace:
 
 
 def generate(bench: Bench) -> None:
-    for table in (*data.TABLES, *(t for feature in FEATURES.values() for t in feature.tables)):
+    for table in (
+        *data.TABLES,
+        *data.CLUSTERED,
+        *(t for feature in FEATURES.values() for t in feature.tables),
+    ):
         bench.data(table)
 
 

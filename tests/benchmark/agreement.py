@@ -30,6 +30,8 @@ def read_results(path: Path) -> Answers:
         answers |= {f"{table}/{row[name]}": row[value] for row in results.get(table, ())}
     for row in results["type2"] if results.get("random") else ():
         answers |= {f"f/{row['term']}": row["f_value"], f"df/{row['term']}": row["df_residual"]}
+    if (errors := results.get("errors")) and isinstance(errors, dict) and errors["units"]:
+        answers[f"units/{errors['column']}"] = errors["units"]["count"]
     sampled = [row for row in results.get("importance", ()) if row["std_error"] is not None]
     return answers | {"sampled_shares": len(sampled)}
 

@@ -18,7 +18,8 @@ class Table:
     """An outcome y, numbers x1, x2…, and factors a, b… with these counts of levels.
 
     `extras` adds a weight w, a cluster and a prediction p. With `visits`, each person `who` has
-    so many rows, at times t. Change `seed` if the simulation changes.
+    so many rows, at times t. With `shops`, the rows of each `shop` are alike. `idle` adds nine
+    columns that mean nothing. Change `seed` if the simulation changes.
     """
 
     rows: int
@@ -28,6 +29,8 @@ class Table:
     suffix: str = "csv"
     seed: int = 1
     visits: int = 0
+    shops: int = 0
+    idle: bool = False
 
     def scaled(self, scale: float) -> "Table":
         return replace(self, rows=max(round(self.rows * scale), _FEWEST_ROWS))
@@ -41,7 +44,8 @@ class Table:
     def file_name(self) -> str:
         shape = "x".join(map(str, (self.rows, self.numbers, *self.levels)))
         visits = f"-{self.visits}visits" if self.visits else ""
-        return f"{shape}{'-extras' * self.extras}{visits}-seed{self.seed}.{self.suffix}"
+        shops = f"-{self.shops}shops{'-idle' * self.idle}" if self.shops else ""
+        return f"{shape}{'-extras' * self.extras}{visits}{shops}-seed{self.seed}.{self.suffix}"
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,9 @@ class Study:
 
 LARGE = Table(5_000_000, 8, (6, 4))
 LARGE_PARQUET = replace(LARGE, suffix="parquet")
+LARGE_UNUSED = replace(LARGE, shops=500, idle=True)
+LARGE_SHOPS = replace(LARGE, shops=100_000)
+SHOPS = Table(1_000_000, 3, (6, 4), shops=100_000)
 FEW_LEVELS = Table(1_000_000, 3, (6,))
 MANY_LEVELS = Table(1_000_000, 3, (1_500,))
 CUSTOMERS = Table(1_000_000, 3, (100_000,))
@@ -68,6 +75,7 @@ SITES = Table(40_000, 3, (40,))
 PEOPLE = Table(500_000, 2, (3,), visits=25)
 TERMS = {count: Table(2_000, count) for count in (3, 8, 16, 24)}
 TABLES = (LARGE, LARGE_PARQUET, FEW_LEVELS, MANY_LEVELS, CUSTOMERS, SITES, PEOPLE, *TERMS.values())
+CLUSTERED = (LARGE_UNUSED, LARGE_SHOPS, SHOPS)
 
 
 def cached(table: Table | Study, cache: Path) -> Path:

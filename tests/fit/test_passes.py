@@ -73,6 +73,16 @@ def test_clustered_errors_are_the_same_however_they_are_summed(shops, monkeypatc
     assert sorted(ours.std_error) == approx(sorted(theirs.bse), rel=1e-9)
 
 
+def test_models_take_turns_when_their_sums_are_too_large_together(shops, monkeypatch):
+    def errors():
+        steps = in_pieces(shops, "tied ~ x + z + a", cluster="shop", block=["x", "z"]).record.blocks
+        return [step.own.f_value for step in steps]
+
+    together = errors()
+    monkeypatch.setattr(sandwich, "_MOST_SUMS", 700)
+    assert errors() == approx(together, rel=1e-10)
+
+
 @pytest.mark.parametrize("most_totals", [0, 10**6])
 def test_what_a_comparison_needs_of_clusters(shops, monkeypatch, most_totals):
     monkeypatch.setattr(sandwich, "_MOST_TOTALS", most_totals)

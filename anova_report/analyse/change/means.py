@@ -4,7 +4,7 @@ The quantities are the outcome, the model's prediction, what that leaves, and th
 part of the prediction. All are measured from the stored run's means.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -17,11 +17,12 @@ from anova_report.analyse.mixed.model import Mixed
 from anova_report.design.expressions import Floats, evaluate
 from anova_report.design.layout import Layout, product
 from anova_report.design.rows import Flags, Integers, Rows
-from anova_report.fit.driver import Driver, added
+from anova_report.fit.driver import Driver
+from anova_report.fit.gathering import gather
 from anova_report.fit.grouping import Grouping, Met, UnitSums, sum_by
 from anova_report.fit.linear import lengths
 from anova_report.options import Options
-from anova_report.read.source import Partition, Source
+from anova_report.read.source import Source
 
 OUTCOME, PREDICTED, LEFT, GROUPS = 0, 1, 2, slice(3, None)
 
@@ -56,10 +57,7 @@ class _Applier:
     weight: float
     grouping: Grouping | None
 
-    def pieces(self, partition: Partition) -> Iterator[_Sums]:
-        return map(self._sums, self.layout.selection.read(partition))
-
-    def _sums(self, rows: Rows) -> _Sums:
+    def sums(self, rows: Rows, _: object) -> _Sums:
         numbers, blocks = self._numbers(rows), self.model.blocks
         cells = [cell_positions(rows, block.factors, block.cells) for block in blocks]
         known = [*(c >= 0 for c in cells), *(np.isfinite(v).all(axis=1) for v in numbers.values())]
@@ -121,7 +119,7 @@ def apply_model(
         applier = _Applier(model, models.layout, survey.weight, units)
         with Driver(options.scheduler) as driver:
             size = units.count * len(model.groups) if units else 0
-            sums = _Sums(*driver.reduce(applier.pieces, added, source.partitions, size))
+            sums = _Sums(*gather(applier.sums, models.layout, source.partitions, driver, size))
         return sums, applier.variances(sums)
 
     sums, variances = applied(grouping)

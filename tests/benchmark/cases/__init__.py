@@ -1,9 +1,11 @@
 """The cases by name, in the order in which they run."""
 
-from tests.benchmark.cases import features, mixed, reports, rows, shares
+from tests.benchmark.cases import clusters, features, mixed, reports, rows, shares
 
 CASES = {
     "large": rows.large,
+    "unused": clusters.unused,
+    "clusters": clusters.many,
     "levels": rows.levels,
     "absorbed": rows.absorbed,
     "parquet": rows.parquet,

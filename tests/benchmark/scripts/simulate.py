@@ -13,7 +13,14 @@ from pyarrow import csv, parquet
 
 
 def simulate(
-    rows: int, numbers: int, levels: list[int], extras: bool, seed: int, visits: int
+    rows: int,
+    numbers: int,
+    levels: list[int],
+    extras: bool,
+    seed: int,
+    visits: int,
+    shops: int,
+    idle: bool,
 ) -> pa.Table:
     """All predictors share one cause, so that the types of sums of squares differ."""
     random = np.random.default_rng(seed)
@@ -35,12 +42,27 @@ def simulate(
         columns["t"] = t = (np.arange(rows) % visits + random.random(rows)).round(3)
         levels_and_slopes = random.normal([0, 0.2], [2, 0.15], (who[-1] + 1, 2))[who]
         signal += levels_and_slopes[:, 0] + levels_and_slopes[:, 1] * t
+    if shops:
+        shops = min(shops, rows // 10)
+        shop = random.integers(shops, size=rows)
+        columns["shop"] = pa.array([f"s{number}" for number in range(shops)]).take(shop)
+        signal += random.normal(scale=1.5, size=shops)[shop]
     columns["y"] = (signal + random.normal(scale=3, size=rows)).round(6)
     if extras:
         columns["w"] = random.uniform(0.5, 2, rows).round(3)
         columns["cluster"] = random.integers(rows // 50, size=rows)
         columns["p"] = (0.9 * signal + 1).round(6)
-    return pa.table(columns)
+    return pa.table(columns | (idle_columns(rows, random) if idle else {}))
+
+
+def idle_columns(rows: int, random: np.random.Generator) -> dict:
+    regions = pa.array(["north", "south", "east", "west", "centre"])
+    return {
+        "id": np.arange(rows),
+        **{f"amount{i}": random.normal(size=rows).round(6) for i in range(4)},
+        **{f"code{size}": random.integers(size, size=rows) for size in (10, 100)},
+        **{f"region{i}": regions.take(random.integers(5, size=rows)) for i in range(2)},
+    }
 
 
 def write_text(table: pa.Table, path: str) -> None:
