@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from itertools import compress
+from typing import TYPE_CHECKING
 
 from anova_report.analyse.records import Test
-from anova_report.analyse.sums.tables import Overall
 from anova_report.explain.document import Cell, Head, Row
 from anova_report.explain.wording import numbers
 from anova_report.explain.wording.notation import Number, Range
+
+if TYPE_CHECKING:  # The process that compiles the sentences must not load SciPy and pandas.
+    from anova_report.analyse.sums.tables import Overall
 
 # An int is a count. None is blank, and a column of nothing else is left out.
 Item = Cell | Number | Range | str | int | None
@@ -29,7 +32,7 @@ def when(shown: object, *items: Item) -> Items:
     return items if shown else [None] * len(items)
 
 
-def f_and_p(test: Test | Overall) -> Items:
+def f_and_p(test: "Test | Overall") -> Items:
     return numbers.statistic(test.f_value), numbers.p_value(test.p_value)
 
 

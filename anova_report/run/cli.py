@@ -28,6 +28,8 @@ def start() -> int:
     """The command as a process of its own, which may tune the interpreter for one short run."""
     # Imports make many objects and no garbage, and looking for some takes a fifth of their time.
     gc.set_threshold(200_000)
+    # While libraries load, the reading threads would wait this long after each call to Arrow.
+    sys.setswitchinterval(0.0003)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Arrow's allocator would reserve a gigabyte at once, which counts against `ulimit -v`.
     os.environ.setdefault("MIMALLOC_ARENA_RESERVE", "128MiB")

@@ -1,5 +1,7 @@
 """How often the rows are read, and that the ways of summing large data agree with the plain one."""
 
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -109,3 +111,15 @@ def test_text_is_parsed_once_unless_its_other_columns_are_bulky(
     errors = analyze(tmp_path / "shops.csv", "tied ~ x + z + a").record.errors
     assert (errors.column, errors.units.count) == ("shop", shops.shop.nunique())
     assert len(calls) == parses
+
+
+@pytest.mark.parametrize(
+    ("module", "late"),
+    [("planning", {"scipy", "statsmodels"}), ("explain.templating.sentences", {"pandas", "scipy"})],
+)
+def test_work_that_starts_early_waits_for_no_slow_library(module, late):
+    code = f"import sys, anova_report.{module}; print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    )
+    assert not late & set(loaded.stdout.split())

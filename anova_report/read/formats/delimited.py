@@ -212,7 +212,7 @@ class _TextParser:
 
     def _line_breaks(self, batch: Any) -> Any:
         """The line breaks inside each row, or None if a quote seems to have swallowed rows."""
-        breaks = np.zeros(batch.num_rows, dtype=np.int64)
+        breaks = np.zeros(1, dtype=np.int64)
         for column in filterfalse(_is_printable_ascii, batch.columns):
             column.validate(full=True)
             if may_hold(column, b"\n") or may_hold(column, b"\r"):
@@ -220,7 +220,7 @@ class _TextParser:
                 broken = column.filter(pa.array(own > 0)).to_pylist()
                 if self._swallow_rows(broken, batch.num_columns):
                     return None
-                breaks += own
+                breaks = breaks + own
         return breaks
 
 
