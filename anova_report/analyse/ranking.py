@@ -4,16 +4,15 @@ from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from anova_report.design.expressions import Floats
-from anova_report.design.rows import Integers
 
 Item = TypeVar("Item")
 
 _TIED = 1e-10
 
 
-def ascending(values: Floats, whole: float = 0.0) -> Integers:
+def ascending(values: NDArray[np.float64], whole: float = 0.0) -> NDArray[np.int64]:
     """Like a stable `argsort`. Give the `whole` where all the values may be mere rounding."""
     order = np.argsort(values, kind="stable")
     tie = _TIED * np.abs(values[np.isfinite(values)]).max(initial=whole)
