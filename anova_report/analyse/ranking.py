@@ -6,7 +6,6 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-
 Item = TypeVar("Item")
 
 _TIED = 1e-10

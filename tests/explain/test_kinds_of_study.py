@@ -267,7 +267,7 @@ def test_bands_are_no_blocks_and_numbered_blocks_are(noise):
     data["block"], data["site"] = np.repeat([1, 2, 3, 4], 12), np.tile(np.repeat(list("stu"), 4), 4)
     data["y"] = np.tile([3, 2, 1, 0], 12) + data.block * (data.site == "s") / 2 + noise(0, 0.3, 48)
     answer = page_one(data, "y ~ site + depth + block").splitlines()[0]
-    assert "falls with each level of depth" in answer
+    assert "falls with the level of depth" in answer
     assert "block" not in answer
 
 
@@ -445,3 +445,11 @@ def test_a_plain_difference_that_belies_the_logs_is_not_given(noise):
     record = analyze(data, "log(y + 1) ~ x", robust="none").record
     assert record.findings[0].clear and not record.added_constant.findings
     assert "plain differences" not in page_one(data, "log(y + 1) ~ x", robust="none")
+
+
+def test_one_of_several_ratings_is_no_label_whatever_its_name(noise):
+    ratings = np.random.default_rng(2).integers(1, 6, (200, 3))
+    data = pd.DataFrame(ratings, columns=["location", "staff", "price"])
+    text = page_one(data.assign(y=ratings @ [3, 2, 1] + noise(size=200)), "y ~ .")
+    assert "for each rise of 1 in location" in text
+    assert "only labels" not in text

@@ -20,9 +20,8 @@ from anova_report.explain.document import (
     Section,
     Table,
 )
-from anova_report.explain.exhibits import cells
 from anova_report.explain.wording.notation import Range
-from anova_report.explain.wording.numbers import Scale
+from anova_report.explain.wording.numbers import Scale, p_value, percent
 from anova_report.options import Options
 from anova_report.render import formats
 
@@ -57,7 +56,7 @@ def render(document: Document, *suffixes: str, **options: str) -> dict[str, byte
 
 
 def number(value: float, decimals: int = 1, exponent: int = 0) -> Cell:
-    return cells.number(value, Scale(decimals, exponent))
+    return Cell(Scale(decimals, exponent)(value), value)
 
 
 def interval(low: float, high: float, decimals: int) -> Cell:
@@ -101,7 +100,7 @@ def sums(key: str = "sums") -> Table:
         )
         for index, (name, value, p_value, adjusted) in enumerate(
             [
-                ("Height", 16093.27, cells.p(5e-13), "nothing"),
+                ("Height", 16093.27, Cell(p_value(5e-13), 5e-13), "nothing"),
                 ("Weight", 2361.44, number(0.0052, 3), "the mother's height"),
                 ("Smoking", 23310.9, number(0.04, 2), "the mother's height and her weight"),
             ]
@@ -117,8 +116,22 @@ def effects(key: str = "effects", detail: bool = False) -> Table:
     heads = (Head("Effect", numeric=False), Head("Estimate"), Head("95% interval"), Head("Share"))
     rows = (
         Row((Cell("Slopes"),), "heading"),
-        Row((Cell("An inch"), number(1.17, 2), interval(0.74, 1.6, 2), cells.share(0.0213))),
-        Row((Cell("A pound"), number(0.074, 3), interval(0.021, 0.127, 3), cells.share(0.125))),
+        Row(
+            (
+                Cell("An inch"),
+                number(1.17, 2),
+                interval(0.74, 1.6, 2),
+                Cell(percent(0.0213), 0.0213),
+            )
+        ),
+        Row(
+            (
+                Cell("A pound"),
+                number(0.074, 3),
+                interval(0.021, 0.127, 3),
+                Cell(percent(0.125), 0.125),
+            )
+        ),
         Row((Cell("Smoker"), number(-9.1), interval(-11.1, -7.1, 1), Cell("none"))),
     )
     return Table(key, "Effects in real units.", heads, rows, detail=detail)

@@ -185,8 +185,11 @@ def unsure_labels(codes: Iterable[Mistake], variants: Variants) -> Iterator[Labe
 
 def possible_codes(slopes: list[Variable]) -> Iterator[Mistake]:
     """Columns that keep to their line, but are named or numbered as groups would be."""
+    scales = [{*dict(each.summary.values or {})} for each in slopes]
     for variable in slopes:
         counts, word = dict(variable.summary.values or {}), _last_word(variable.name)
+        if len(counts) > 3 and scales.count({*counts}) > 2:
+            continue  # One of several ratings on a scale, such as that of a hotel's location.
         few = 2 < len(counts) <= variable.summary.count / 3 and not any(v % 1 for v in counts)
         planned = few and not _AMOUNT_WORD.fullmatch(word) and _numbers_equal_groups(counts)
         if planned or (few and is_named_as_groups(variable.name)):

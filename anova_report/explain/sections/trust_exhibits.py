@@ -10,12 +10,12 @@ from anova_report.analyse.sums.collinearity import HIGH_INFLATION, Collinearity
 from anova_report.analyse.uncertainty.record import Errors
 from anova_report.design.expressions import Floats
 from anova_report.explain.charts import Line, Mark, Panel, Scatter
-from anova_report.explain.document import Block, Cell, Figure, Head, Table
-from anova_report.explain.exhibits import cells, tables
+from anova_report.explain.document import Block, Cell, Figure, Table
 from anova_report.explain.story import Story
+from anova_report.explain.tables import when
 from anova_report.explain.wording import numbers
 from anova_report.explain.wording.notation import Number
-from anova_report.explain.wording.numbers import Scale
+from anova_report.explain.wording.numbers import Scale, statistic
 
 _MARKED = 3
 _SHOWN: dict[str, Callable[[float | None], Number]] = {
@@ -49,11 +49,9 @@ def _checks_table(story: Story, checks: Diagnostics) -> Table:
         measures.append(Measure("collinearity", row.vif or 1, HIGH_INFLATION, verdict))
     for each in measures:
         show = _SHOWN.get(each.name, Scale(2))
-        figures = cells.number(each.size, show), Cell(show(each.limit))
         verdict = say.verdict(kind=_verdict(story, each))
-        rows.append(tables.row(*say.each(f"{each.name}_row"), *figures, verdict))
-    heads = tuple(Head(text, j in (2, 3)) for j, text in enumerate(say.each("checks_heads")))
-    return Table("checks", say.checks_caption(), heads, tuple(rows), (say.checks_note(),))
+        rows.append((*say.each(f"{each.name}_row"), show(each.size), show(each.limit), verdict))
+    return say.as_table("checks", rows)
 
 
 def allows_for_runs(errors: Errors) -> bool:
@@ -69,13 +67,8 @@ def _verdict(story: Story, measure: Measure) -> str:
     }
     if measure.verdict == "problem" and allowed.get(measure.name):
         return "allowed"
-    if (
-        measure.verdict == "problem"
-        and story.response.is_binary
-        and measure.name in ("skewness", "kurtosis")
-    ):
-        return "expected"
-    return measure.verdict
+    usual = story.response.is_binary and measure.name in ("skewness", "kurtosis")
+    return "expected" if measure.verdict == "problem" and usual else measure.verdict
 
 
 def _plots(story: Story, checks: Diagnostics, points: Points) -> Figure:
@@ -87,27 +80,15 @@ def _plots(story: Story, checks: Diagnostics, points: Points) -> Figure:
     )
     ends = (float(points.quantiles.min()), float(points.quantiles.max()))
     sizes = points.cooks_distance / max(points.cooks_distance.max(), 0.5)
-    titles, y_axis = say.each("panel_titles"), say.miss_axis()
-    predicted = story.words.axis(story.response.key, say.predicted(outcome=story.response.label))
+    titles, across, y = say.each("panel_titles"), say.leverage_axis(), say.miss_axis()
+    predicted = story.words.axis(story.response.key, say.predicted())
     bell, lever = (Line(ends, ends, dashed=True),), _zero(points.leverage)
     panels = (
-        Panel(titles[0], predicted, y_axis, None, points.fitted, misses, _zero(points.fitted)),
-        Panel(titles[1], say.quantile_axis(), y_axis, None, points.quantiles, misses, bell),
-        Panel(
-            titles[2],
-            say.leverage_axis(),
-            y_axis,
-            None,
-            points.leverage,
-            misses,
-            lever,
-            marks,
-            sizes,
-        ),
+        Panel(titles[0], predicted, y, None, points.fitted, misses, _zero(points.fitted)),
+        Panel(titles[1], say.quantile_axis(), y, None, points.quantiles, misses, bell),
+        Panel(titles[2], across, y, None, points.leverage, misses, lever, marks, sizes),
     )
-    sample = checks.rows_plotted if checks.rows_plotted < story.results.rows.used else 0
-    caption = say.plots_caption(place=story.results.data.place, sample=sample)
-    return Figure("residuals", caption, say.plots_alt(), Scatter(panels))
+    return say.as_figure("residuals", Scatter(panels), checks=checks)
 
 
 def _zero(values: Floats) -> tuple[Line]:
@@ -115,19 +96,17 @@ def _zero(values: Floats) -> tuple[Line]:
 
 
 def _rows_table(story: Story, checks: Diagnostics) -> Table:
-    say, misses = story.say.trust, Scale.of(row.residual for row in checks.most_influential)
+    misses = Scale.of(row.residual for row in checks.most_influential)
     rows = (
-        tables.row(
+        (
             Cell(str(row.line), row.line),
-            cells.number(row.residual, misses),
-            cells.f(row.studentised),
-            cells.number(row.leverage, Scale(3)),
-            cells.number(row.cooks_distance, Scale(3)),
+            misses(row.residual),
+            statistic(row.studentised),
+            *map(Scale(3), (row.leverage, row.cooks_distance)),
         )
         for row in checks.most_influential
     )
-    texts = (say.place_head(place=story.results.data.place), *say.each("rows_heads"))
-    return tables.table("influence", say.rows_caption(), map(Head, texts), rows, detail=True)
+    return story.say.trust.as_table("influence", rows, detail=True)
 
 
 def _inflation_table(story: Story) -> Table:
@@ -135,14 +114,11 @@ def _inflation_table(story: Story) -> Table:
     related = story.has_interactions or any(len(f.terms) > 1 for f in story.results.findings)
     simple = not related and all(row.df == 1 for row in measured)
     rows = (
-        tables.row(
+        (
             story.naming.term_cell(row.term),
-            *(() if simple else (cells.whole(row.df), cells.f(row.gvif))),
-            cells.f(row.vif),
-            cells.f(row.vif and row.vif**0.5),
+            *when(not simple, row.df, statistic(row.gvif)),
+            *map(statistic, (row.vif, row.vif and row.vif**0.5)),
         )
         for row in measured
     )
-    heads = say.each("inflation_heads" if simple else "general_inflation_heads")
-    notes = [say.inflation_note()] * related
-    return tables.table("collinearity", say.inflation_caption(), heads, rows, notes, True)
+    return say.as_table("inflation", rows, "collinearity", True, simple=simple, related=related)

@@ -38,6 +38,7 @@ _ROUNDING_FILTERS: dict[str, Callable[..., Number]] = {
     "decimals": lambda value, places: numbers.Scale(places)(value),
     "exact": numbers.exact,
     "p_value": numbers.p_value,
+    "statistic": numbers.statistic,
     "correlation": numbers.correlation,
 }
 # Each is that method of the report's story, and takes one item or a list of them.

@@ -52,8 +52,7 @@ def _page_one(story: AuditStory, alerts: Sequence[str]) -> Iterator[Block]:
     )
     yield say.as_paragraph("quote", "finding", differing=differing)
     yield from (Paragraph(text, role="alert") for text in alerts)
-    for lead, text in slips(record.mistakes, record.rows, story.words):
-        yield Paragraph(text, lead, "alert")
+    yield from slips(story)
     if record.rows.set_aside:
         yield say.as_paragraph("set_aside", "alert")
     if record.rows.few_clusters:

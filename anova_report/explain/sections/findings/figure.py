@@ -31,12 +31,9 @@ def beside_shares(
         if chart:
             yield Figure("data", joined(say.sentence(title), caption), title, chart)
         return
-    alt = say.shares_alt(shares=[(bar.label, bar.text) for bar in bars.bars])
-    shares = say.shares_caption(
-        shared=any(segment.pale for bar in bars.bars for segment in bar.segments),
-        estimated=bool(story.results.overlap.orders_sampled),
-    )
-    lead = say.shares_title(lead=story.results.conclusion.lead, first=bars.bars[0].label)
+    alt = say.shares_alt(bars=bars.bars)
+    shares = say.shares_caption(shared=any(bars.legend))
+    lead = say.shares_title(lead=story.results.conclusion.lead)
     if chart is None:
         yield Figure("shares", joined(say.sentence(lead), shares), alt, bars)
         return
@@ -57,7 +54,7 @@ def _bars(story: Story, most: int) -> Bars:
         bars.append(Bar(say.other_bars(count=len(rest)), (segment,), text))
     shared = any(segment.pale for bar in bars for segment in bar.segments)
     own, pale = say.each("shares_legend") if shared else ("", "")
-    return Bars(tuple(bars), say.shares_axis(variation=story.response.variation), (own, pale))
+    return Bars(tuple(bars), say.shares_axis(), (own, pale))
 
 
 def _bar(story: Story, topic: Topic, largest: float) -> Bar:
@@ -80,8 +77,7 @@ def _bar(story: Story, topic: Topic, largest: float) -> Bar:
 def profiles(story: Story, interaction: Interaction) -> tuple[Chart | None, str, str]:
     """With its title and caption."""
     say = story.say.findings
-    labels = list(map(story.naming.variable, (interaction.variable, *interaction.moderators)))
-    title = say.picture_title(outcome=story.response.compared, labels=labels, adjusted=False)
+    title = say.picture_title((interaction.variable, *interaction.moderators), False)
     return profile_chart(story, interaction), title, say.profiles_caption()
 
 
@@ -92,23 +88,13 @@ def _data(story: Story) -> tuple[Chart | None, str, str]:
         return profiles(story, first.dependence.interaction)
     if not (picture := conclusion.picture):
         return None, "", ""
-    labels = [story.naming.variable(picture.variable)]
-    means = means_of(story, story.findings[picture.term])
-    title = say.picture_title(
-        outcome=story.response.compared, labels=labels, adjusted=picture.adjusted
-    )
+    means, overlapping = means_of(story, story.findings[picture.term]), story.results.overlap
+    title = say.picture_title([picture.variable], picture.adjusted)
     caption = say.picture_caption(
+        picture=picture,
         groups=len(picture.predictions) if means else 0,
         shown=pictures.MOST_GROUPS,
         points=len(picture.points[0]) if picture.points else 0,
-        rows=story.results.rows.used,
-        banded=picture.banded,
-        rate=story.response.is_binary,
-        noun=story.words.noun,
-        adjusted=picture.adjusted,
-        others=len(story.findings) > 1
-        and not picture.alone
-        and story.results.overlap.verdict != "balanced",
-        typical=story.response.is_logged,
+        others=len(story.findings) > 1 and not picture.alone and overlapping.verdict != "balanced",
     )
     return pictures.chart(story, picture), title, caption

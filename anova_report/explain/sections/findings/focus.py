@@ -8,12 +8,12 @@ from anova_report.analyse.conclusion.dependence import Dependence
 from anova_report.analyse.estimates.adjustment import Move
 from anova_report.analyse.ranking import largest_first
 from anova_report.explain.charts import Chart, IntervalRow, Intervals, Waterfall, WaterfallStep
-from anova_report.explain.document import Block, Cell, Figure, Head, Paragraph, Row, Table
-from anova_report.explain.exhibits import cells
+from anova_report.explain.document import Block, Cell, Figure, Paragraph, Table
 from anova_report.explain.sections.findings import basis, told
 from anova_report.explain.sections.findings.figure import beside_shares, profiles
 from anova_report.explain.sections.findings.predicates import predicate
 from anova_report.explain.story import Story
+from anova_report.explain.tables import Item
 from anova_report.explain.wording import links, numbers, phrases
 from anova_report.explain.wording.numbers import Scale
 from anova_report.explain.wording.words import joined
@@ -171,28 +171,22 @@ def _table(story: Story) -> Iterator[Table]:
     rows = []
     for move in moves:
         scale = _scale(story, move)
-        row = [Cell(story.naming.listed(phrases.move(story, move.change)))]
+        row: list[Item] = [story.naming.listed(phrases.move(story, move.change))]
         for value in (phrases.shown(story, move.raw), phrases.shown(story, move.adjusted)):
-            row += [cells.number(value.estimate, scale), Cell(numbers.interval(value, scale))]
-        rows.append(Row(tuple(row)))
-    label, *groups = story.say.focus.each("heads")
-    texts = (phrases.difference_head(story), story.say.words.interval_head())
-    heads = (Head(text, group=group) for group in groups for text in texts)
-    yield Table("focus", "", (cells.label_head(label), *heads), tuple(rows))
+            row += [scale(value.estimate), Cell(numbers.interval(value, scale))]
+        rows.append(row)
+    yield story.say.focus.as_table("focus", rows, difference=phrases.difference_head(story))
 
 
 def _others(story: Story, move: Move) -> str:
     results = story.results
     leading = [t for t in results.conclusion.topics if t.headline and move.term not in t.terms]
     return story.say.focus.others(
-        outcome=story.response.spoken,
         links=[
             predicate(story, each)
             for each in leading
             if not each.dependence or each.dependence is not _dependence(story, move)
         ],
-        share=numbers.percent(results.overall.r_squared, story.share_decimals),
-        variation=story.response.variation,
     )
 
 
@@ -213,7 +207,7 @@ def figure(story: Story) -> Iterator[Figure]:
 
 def _waterfall(story: Story, move: Move) -> Waterfall:
     say, scale, colour = story.say.focus, _scale(story, move), story.naming.colour(move.term)
-    _, before, after = say.each("heads")
+    before, after = say.each("stages")
     raw, adjusted = (phrases.shown(story, each).estimate or 0 for each in (move.raw, move.adjusted))
     parts = (
         WaterfallStep(say.part(labels=labels), tint, amount, story.write(scale(amount, sign=True)))
@@ -235,6 +229,6 @@ def _intervals(story: Story) -> Intervals:
         rows.append(
             IntervalRow(story.naming.listed(label), colour, *ends, story.write(text), before)
         )
-    _, before_label, after_label = story.say.focus.each("heads")
+    before_label, after_label = story.say.focus.each("stages")
     legend = (before_label, after_label) if rows[0].before is not None else ("", "")
     return Intervals(tuple(rows), phrases.difference_head(story), 0.0, legend)

@@ -31,7 +31,7 @@ def section(story: Story, alerts: Sequence[str], changes: Sequence[Paragraph] = 
     asides += [Paragraph(text, role="note") for text in story.options.note]
     if story.options.focus and not story.results.focus:
         label = story.words.label(story.options.focus)
-        asides.insert(0, Paragraph(story.say.focus.no_figure(label=label), role="note"))
+        asides.insert(0, story.say.focus.as_paragraph("no_figure", "note", label=label))
     if story.results.focus:
         blocks = [
             *focus.text(story, changes),
@@ -42,18 +42,8 @@ def section(story: Story, alerts: Sequence[str], changes: Sequence[Paragraph] = 
     else:
         blocks = _fitted(story, changes, asides)
     if not story.is_exact:
-        blocks.append(Paragraph(_how_to_read(story), role="small"))
-    return Section(
-        "findings", say.title(), say.question(outcome=story.response.compared), tuple(blocks)
-    )
-
-
-def _how_to_read(story: Story) -> str:
-    results = story.results
-    return story.say.findings.how_to_read(
-        adjusted=results.overlap.verdict not in ("balanced", "one order") and not results.focus,
-        uneven=results.errors.why == "spread",
-    )
+        blocks.append(say.as_paragraph("how_to_read", "small"))
+    return say.as_section(blocks)
 
 
 def _fitted(story: Story, changes: Sequence[Paragraph], asides: Sequence[Block]) -> list[Block]:

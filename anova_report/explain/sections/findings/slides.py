@@ -13,16 +13,13 @@ from anova_report.analyse.ranking import largest_first
 from anova_report.explain.charts import Chart, IntervalRow, Intervals, Line, Mark, Panel, Scatter
 from anova_report.explain.document import (
     Block,
-    Cell,
     Document,
     Figure,
-    Head,
     Paragraph,
     Slide,
     Table,
 )
-from anova_report.explain.exhibits import cells, pictures
-from anova_report.explain.exhibits.tables import row, table
+from anova_report.explain.exhibits import pictures
 from anova_report.explain.sections.findings import figure, told
 from anova_report.explain.sections.findings.predicates import (
     is_sized,
@@ -31,7 +28,7 @@ from anova_report.explain.sections.findings.predicates import (
     predicate,
 )
 from anova_report.explain.story import Story
-from anova_report.explain.wording import numbers, phrases
+from anova_report.explain.wording import phrases
 from anova_report.explain.wording.numbers import Scale
 from anova_report.explain.wording.words import joined
 
@@ -152,7 +149,7 @@ def _drivers(story: Story) -> Iterator[Slide]:
         for topic in ranked
         if items.keys() >= set(topic.terms)
     }
-    yield Slide(say.ranking(outcome=story.response.compared), (_ranking(story, ranked, scores),))
+    yield Slide(say.ranking(), (_ranking(story, ranked, scores),))
     if scores:
         yield _against_scores(story, [each for each in ranked if each.terms in scores], scores)
 
@@ -167,21 +164,10 @@ def _ranking(story: Story, ranked: Sequence[Topic], scores: dict[tuple[str, ...]
         effects = known_effects(story, story.findings[topic.terms[0]])
         has_size = topic.kind == "predictor" and len(effects) == 1
         claims = [phrases.sized(story, effect) for effect in effects if has_size]
-        score = scores.get(topic.terms)
-        rows.append(
-            row(
-                story.naming.listed(_label(story, topic)),
-                Cell(story.topic_shares[topic.terms]),
-                *[cells.number(score, Scale(2)) if score else cells.BLANK] * bool(scores),
-                say.verdict(verdict=topic.verdict, claims=claims),
-            )
-        )
-    name, share, average = say.each("ranking_heads")
-    link = cells.label_head(story.say.findings.outcome_is(outcome=story.response.spoken))
-    note = say.ranking_note(
-        share=numbers.percent(story.results.overall.r_squared, story.share_decimals)
-    )
-    return table("ranking", "", (name, share, *[Head(average)] * bool(scores), link), rows, [note])
+        label, share = story.naming.listed(_label(story, topic)), story.topic_shares[topic.terms]
+        score = Scale(2)(scores[topic.terms]) if topic.terms in scores else None
+        rows.append((label, share, score, say.verdict(verdict=topic.verdict, claims=claims)))
+    return say.as_table("ranking", rows)
 
 
 def _against_scores(
@@ -195,8 +181,8 @@ def _against_scores(
         Line((x.mean(), x.mean()), (0, y.max()), dashed=True),
         Line((x.min(), x.max()), (y.mean(), y.mean()), dashed=True),
     )
-    axis = story.say.findings.shares_axis(variation=story.response.variation)
-    panel = Panel("", say.each("ranking_heads")[2], axis, 0, x, y, guides, marks)
+    axis = story.say.findings.shares_axis()
+    panel = Panel("", say.score_axis(), axis, 0, x, y, guides, marks)
     by_side: dict[bool, list[str]] = {}
     falling = []
     for mark, topic in zip(marks, topics, strict=True):

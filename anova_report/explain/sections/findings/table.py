@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from anova_report.analyse.conclusion.topics import Topic
 from anova_report.analyse.estimates.effects import Effect
-from anova_report.explain.document import Cell, Row, Table
-from anova_report.explain.exhibits import cells
+from anova_report.explain.document import Cell, Table
 from anova_report.explain.sections.findings.predicates import (
     is_sized,
     known_effects,
@@ -23,12 +22,9 @@ def also_clear(story: Story, topics: Sequence[Topic], most: int) -> Table:
         name = story.words.listing(story.naming.topic_names(topic))
         label = Cell(story.naming.listed(name), colour=story.naming.topic_colour(topic))
         for effect, interval in _lines(story, topic):
-            rows.append(Row((label, Cell(effect), Cell(interval))))
-            label = cells.BLANK
-    heads = say.also_clear(), say.outcome_is(outcome=story.response.spoken), say.interval_head()
-    more = predicates(story, topics[most:])
-    notes = (say.more_clear(outcome=story.response.spoken, links=more),) if more else ()
-    return Table("findings", "", tuple(map(cells.label_head, heads)), tuple(rows), notes)
+            rows.append((label, effect, interval))
+            label = Cell("")
+    return say.as_table("also_clear", rows, "findings", more=predicates(story, topics[most:]))
 
 
 def _lines(story: Story, topic: Topic) -> Iterator[tuple[str, str]]:

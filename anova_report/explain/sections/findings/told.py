@@ -34,16 +34,20 @@ def paragraph(story: Story, topic: Topic, in_full: Collection[Names] = ()) -> Pa
     say = story.say.findings
     lead = say.lead(labels=story.naming.topic_names(topic))
     if topic.dependence:
-        text = joined(_average(story, topic.dependence), dependence(story, topic.dependence))
-    elif topic.kind == "set":
-        text = told_sets.text(story, topic)
+        average = topic.dependence.average
+        opening = say.average(*phrases.sized(story, average)) if average else ""
+        text = joined(opening, dependence(story, topic.dependence))
     elif topic.kind == "predictor":
         # One number a finding, unless the two within and across units would each mislead alone.
         told = topic.headline or needs_both_sides(story, topic)
         split = within_and_across(story, topic.terms[0]) if told else ""
         text = joined(_predictor(story, topic, in_full), split)
+    elif topic.kind == "revised":
+        text = joined(_sized(story, story.findings[topic.terms[0]]), say.revised())
+    elif topic.kind == "within":
+        text = say.nested(topic=topic)
     else:
-        text = _TELLERS[topic.kind](story, topic)
+        text = {"set": told_sets.text, "label": _label, "curve": _curve}[topic.kind](story, topic)
     return Paragraph(text, lead, "finding")
 
 
@@ -62,7 +66,7 @@ def _predictor(story: Story, topic: Topic, in_full: Collection[Names]) -> str:
     first = topic is story.results.conclusion.topics[0] and not story.results.errors.fitted_units
     overlapping = story.results.overlap.verdict != "balanced"
     holding = phrases.holding(story, finding.adjusted_for) if first and overlapping else ""
-    text = _sized(story, finding, list(map(story.naming.variable, topic.averaged)), holding)
+    text = _sized(story, finding, topic.averaged, holding)
     changed = (each.term for retest in story.results.sensitivity for each in retest.changed)
     if finding.term in changed and not rests_on_one_row(story, finding.term):
         return joined(text, say.distorted())
@@ -71,22 +75,19 @@ def _predictor(story: Story, topic: Topic, in_full: Collection[Names]) -> str:
     return text
 
 
-def _sized(story: Story, finding: Finding, averaged: list[str], holding: str) -> str:
+def _sized(story: Story, finding: Finding, averaged: Names = (), holding: str = "") -> str:
     say, effects = story.say.findings, known_effects(story, finding)
     if not effects:
-        return say.differs(outcome=story.response.spoken, label=story.naming.name(finding.term))
+        return say.differs(term=finding.term)
     means = means_of(story, finding)
     groups = len(means.means) if means else 0
     return say.sized(
         outcome=outcome_of(story, finding),
-        label=story.naming.name(finding.term),
         claims=[phrases.sized(story, each) for each in effects],
         averaged=averaged,
         groups=groups,
-        within=finding.within,
-        widest=spoken(story, finding).widest,
+        finding=spoken(story, finding),
         reference=sole_reference(story, finding),
-        holm=story.options.pairs == "holm",
         holding=holding,
         means=_few_means(story, finding),
         numbered=bool(means and all(each.level.isdigit() for each in means.means)),
@@ -149,16 +150,15 @@ def both_ends(story: Story, topic: Topic) -> str:
     effects = known_effects(story, finding) if is_sized(story, topic) else []
     lone = clear_pair(story, topic)
     if len(effects) != 1 or effects[0].value.low is None or (effects[0].value.clear and not lone):
-        return say.none_clear(outcome=story.response.spoken, labels=story.naming.topic_names(topic))
+        return say.none_clear(labels=story.naming.topic_names(topic))
     gap, step = phrases.sized(story, effects[0])
     means = means_of(story, finding)
     return say.both_ends(
         outcome=outcome_of(story, finding),
-        label=story.naming.name(finding.term),
+        finding=finding,
         gap=gap,
         step=step,
         groups=len(means.means) if means else 0,
-        within=finding.within,
         reference=sole_reference(story, finding),
         planned=is_planned(story, topic),
     )
@@ -175,7 +175,6 @@ def within_and_across(story: Story, term: str) -> str:
     for each in (each for each in errors.within_and_across if each.term == term and errors.units):
         scale = phrases.scale_for(story, each.within, each.across)
         return story.say.findings.within_and_across(
-            unit=list(map(story.words.label, errors.units.columns if errors.units else ())),
             within=phrases.gap(story, each.within, scale),
             across=None if each.p_value is None else phrases.gap(story, each.across, scale),
             opposite=each.opposite,
@@ -192,67 +191,21 @@ def dependence(story: Story, told: Dependence) -> str:
     ranked = sorted(known, key=lambda each: each.value.estimate or 0)
     scale = phrases.scale_for(story, *(each.value for each in effects))
     return story.say.findings.dependence(
-        outcome=story.response.compared,
-        label=story.naming.variable(interaction.variable),
-        moderators=list(map(story.naming.variable, interaction.moderators)),
+        told=told,
         step=phrases.span(story, told.strongest.change),
         gaps=[(phrases.where(story, e.at), phrases.gap(story, e.value, scale)) for e in effects],
         settings=len(known),
         ends=all(each in effects for each in ranked[:1] + ranked[-1:]),
-        pattern=told.pattern,
-        p=numbers.p_value(told.test.p_value),
         crossed=is_crossed(story, told),
-        missed=told.missed,
-        share=numbers.percent(story.fraction(told.test.sum_sq), 0),
     )
-
-
-def _average(story: Story, told: Dependence) -> str:
-    if not told.average:
-        return ""
-    gap, step = phrases.sized(story, told.average)
-    return story.say.findings.average(outcome=story.response.compared, gap=gap, step=step)
 
 
 def _label(story: Story, topic: Topic) -> str:
-    label = story.as_groups[topic.terms[0]]
-    sized = _sized(story, story.findings[label.term], [], "") if is_sized(story, topic) else ""
-    return joined(
-        sized,
-        story.say.findings.label(
-            outcome=story.response.spoken,
-            label=story.naming.variable(label.variable),
-            groups=label.groups,
-            share=numbers.percent(label.share, 0),
-            slope_share=numbers.percent(label.slope_share, 0),
-            sure=label.sure,
-        ),
-    )
+    sized = _sized(story, story.findings[topic.terms[0]]) if is_sized(story, topic) else ""
+    return joined(sized, story.say.findings.label(label=story.as_groups[topic.terms[0]]))
 
 
 def _curve(story: Story, topic: Topic) -> str:
     curve = story.curves[topic.terms[0]]
-    return story.say.findings.curve(
-        outcome=story.response.compared,
-        label=story.naming.variable(curve.variable),
-        bend=curve.bend,
-        claims=[phrases.sized(story, each) for each in curve.effects],
-        share=numbers.percent(curve.share, 0),
-    )
-
-
-def _revised(story: Story, topic: Topic) -> str:
-    bent = [story.naming.variable(each.variable) for each in story.results.missed_curves]
-    sized = _sized(story, story.findings[topic.terms[0]], [], "")
-    return joined(sized, story.say.findings.revised(bent=bent))
-
-
-def _within(story: Story, topic: Topic) -> str:
-    return story.say.findings.nested(
-        outcome=story.response.spoken,
-        label=story.naming.subject(topic.terms[0]),
-        share=story.topic_shares[topic.terms],
-    )
-
-
-_TELLERS = {"label": _label, "curve": _curve, "revised": _revised, "within": _within}
+    claims = [phrases.sized(story, each) for each in curve.effects]
+    return story.say.findings.curve(curve=curve, claims=claims)

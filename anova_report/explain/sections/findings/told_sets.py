@@ -11,14 +11,14 @@ _PLAIN_BEND = 0.2
 
 
 def text(story: Story, topic: Topic) -> str:
-    together = story.sets[topic.terms[0]]
+    say, together = story.say.findings, story.sets[topic.terms[0]]
     turned = next((each.term for each in story.reversals if each.term in together.terms), None)
     return joined(
         _jointly(story, topic, together),
         _without_twins(story, together, turned) if topic.verdict == "clear" else "",
         _bend(story, together),
         _reversal(story, together, turned) if turned else "",
-        _rest(story, together),
+        say.rest_of_set(together=together) if together.rest and not together.carrier else "",
     )
 
 
@@ -27,16 +27,12 @@ def _jointly(story: Story, topic: Topic, together: PredictorSet) -> str:
     through = next((each.by for each in shifts if each and each.verdict == "faded"), ())
     clear = topic.verdict == "clear"
     return story.say.findings.set(
-        count=len(together.members),
+        together=together,
         bond=links.bond(story, together),
-        share=story.topic_shares[topic.terms],
         # A set is also clear if one member is, and its joint test would then only confuse.
         p=numbers.p_value(together.test.p_value if together.test.clear == clear else None),
         clear=clear,
-        outcome=story.response.spoken,
-        through=story.naming.names(through),
-        carrier=together.carrier and story.naming.name(together.carrier),
-        rest=story.naming.names([term for term in together.terms if term != together.carrier]),
+        through=through,
     )
 
 
@@ -49,12 +45,8 @@ def _without_twins(story: Story, together: PredictorSet, turned: str | None) -> 
         for effect in each.apart.effects
         if effect.value.estimate is not None
     ]
-    if not claims:
-        return ""
-    twins = story.naming.names([together.left_out] if together.left_out else together.terms[1:])
-    return story.say.findings.without_twins(
-        outcome=story.response.compared, twins=twins, claims=claims
-    )
+    twins = [together.left_out] if together.left_out else together.terms[1:]
+    return story.say.findings.without_twins(twins=twins, claims=claims) if claims else ""
 
 
 def _bend(story: Story, together: PredictorSet) -> str:
@@ -72,15 +64,4 @@ def _reversal(story: Story, together: PredictorSet, term: str) -> str:
     left = [other for other in together.terms if other not in (term, *apart.adjusted_for)]
     return story.say.findings.reversed(
         twins=story.naming.names(left), **links.shift_facts(story, term)
-    )
-
-
-def _rest(story: Story, together: PredictorSet) -> str:
-    if not together.rest or together.carrier:
-        return ""
-    return story.say.findings.rest_of_set(
-        clear=story.naming.names([each.term for each in together.members if each.left.clear]),
-        rest=story.naming.names([each.term for each in together.members if not each.left.clear]),
-        p=numbers.p_value(together.rest.p_value),
-        matter=together.rest.clear,
     )

@@ -9,7 +9,7 @@ from anova_report.explain.sections.findings.interest import interest
 from anova_report.explain.sections.findings.predicates import clear_pair, predicate
 from anova_report.explain.sections.findings.table import also_clear
 from anova_report.explain.story import Story
-from anova_report.explain.wording import links, numbers
+from anova_report.explain.wording import links
 from anova_report.explain.wording.words import joined
 
 _ALL_IN_FULL_UP_TO = 3
@@ -63,14 +63,12 @@ def _not_clear(story: Story, topics: Sequence[Topic]) -> Iterator[Paragraph]:
     if labels := [
         name for each in plain if each not in sized for name in story.naming.topic_names(each)
     ]:
-        sentences.append(say.none_clear(outcome=story.response.spoken, labels=labels))
+        sentences.append(say.none_clear(labels=labels))
     shifts = (story.notable_shifts.get(each.terms[0]) for each in plain if each.kind != "label")
     faded = [each for each in shifts if each and each.verdict == "faded"]
     if faded:
-        by = story.naming.names(list(dict.fromkeys(term for each in faded for term in each.by)))
-        sentences.append(
-            say.also_faded(labels=story.naming.names([each.term for each in faded]), by=by)
-        )
+        by = list(dict.fromkeys(term for each in faded for term in each.by))
+        sentences.append(say.also_faded(terms=[each.term for each in faded], by=by))
     if crossed:
         sentences.append(
             say.no_clear_dependence(pairs=list(map(story.naming.topic_names, crossed)))
@@ -80,15 +78,13 @@ def _not_clear(story: Story, topics: Sequence[Topic]) -> Iterator[Paragraph]:
         interactions = tries.interactions * any(t.kind in ("dependence", "within") for t in chance)
         sentences.append(
             say.could_be_chance(
-                outcome=story.response.spoken,
                 links=[predicate(story, each) for each in chance],
                 tries=tries.predictors + interactions,
                 interactions=bool(interactions),
             )
         )
     if undone := [t.terms[0] for t in story.results.conclusion.topics if t.verdict == "undone"]:
-        bent = [story.naming.variable(each.variable) for each in story.results.missed_curves]
-        sentences.append(say.undone(labels=story.naming.names(undone), bent=bent))
+        sentences.append(say.undone(terms=undone))
     if sentences:
         yield Paragraph(joined(*sentences), say.not_clear_lead(), "finding")
 
@@ -98,29 +94,21 @@ def _together(story: Story, full: Sequence[Topic]) -> Paragraph:
     conclusion, overall = results.conclusion, results.overall
     names = list(dict.fromkeys(n for each in results.findings for n in each.variables))
     names = [name for name in names if name not in story.constants] or names
-    decimals, labelled = story.share_decimals, any(each.sure for each in results.labels)
+    labelled = any(each.sure for each in results.labels)
     controls = [each.terms for each in conclusion.topics if each.verdict == "control"]
     sentences = [
         say.together(
-            labels=list(map(story.naming.variable, names)),
-            share=numbers.percent(overall.r_squared, decimals),
-            variation=story.response.variation,
+            names=names,
             by_chance=overall.p_value is not None and not (conclusion.model_is_clear or controls),
-            corrected=numbers.percent(max(0.0, overall.adjusted_r_squared or 0), decimals)
-            if conclusion.flattered
-            else None,
+            corrected=max(0.0, overall.adjusted_r_squared or 0) if conclusion.flattered else None,
             misfitted=bool(results.missed_interactions or results.missed_curves or labelled),
         )
     ]
     if controls:
-        labels = story.naming.names([term for (term,) in controls])
-        sentences.append(say.controls_share(labels=labels, share=story.summed_share(controls)))
-    if thin := [
-        each.terms[0] for each in conclusion.topics if each.thin and each.verdict == "clear"
-    ]:
-        sentences.append(
-            say.thin(labels=story.naming.names(thin), tries=conclusion.tries.predictors)
-        )
+        share = story.summed_share(controls)
+        sentences.append(say.controls_share(terms=[term for (term,) in controls], share=share))
+    if thin := [t.terms[0] for t in conclusion.topics if t.thin and t.verdict == "clear"]:
+        sentences.append(say.thin(terms=thin))
     if conclusion.model_is_clear and not results.missed_interactions:
         sentences += _overlaps(story, full)
     return Paragraph(joined(*sentences), say.together_lead(count=len(names)), "finding")
@@ -141,12 +129,4 @@ def _overlaps(story: Story, full: Sequence[Topic]) -> list[str]:
     ]
     if results.overlap.verdict == "balanced":
         return [say.no_overlap()]
-    return [
-        say.overlap(
-            first=story.naming.name(pair.terms[0]),
-            second=story.naming.name(pair.terms[1]),
-            hidden=pair.verdict == "suppression",
-            reason=links.link(story, pair.terms, pair.association),
-        )
-        for pair in pairs[:1]
-    ]
+    return [say.overlap(p, links.link(story, p.terms, p.association)) for p in pairs[:1]]
