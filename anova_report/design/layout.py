@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from itertools import combinations
-from math import ceil, prod
+from math import prod
 
 import numpy as np
 from numpy.typing import NDArray
@@ -239,9 +239,8 @@ class Layout:
             codes = {name: self._level_codes(batch, name) for name in self.roles.factors}
             if self.absorbed and (many := self.roles.absorbed):
                 codes[many] = batch.places(many, self.absorbed.keys)
-            even = ceil(len(batch) / ceil(len(batch) / size))
-            for start in range(0, len(batch), even):
-                which = slice(start, start + even)
+            for start in range(0, len(batch), size):
+                which = slice(start, start + size)
                 rows = batch[which]
                 yield rows, self._encode(rows, {name: c[which] for name, c in codes.items()})
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -115,10 +115,7 @@ class Screened:
 
     @cached_property
     def incomplete(self) -> Flags:
-        flags = np.zeros(len(self.batch.lines), dtype=bool)
-        for gaps in self.missing.values():
-            flags |= gaps
-        return flags
+        return reduce(np.logical_or, self.missing.values(), np.zeros(len(self.batch.lines), bool))
 
     @cached_property
     def everything(self) -> Rows:

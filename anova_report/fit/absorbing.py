@@ -1,6 +1,6 @@
 """Absorb a factor: when that is allowed, and the pass that finds its stand-in columns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -10,10 +10,12 @@ from numpy.typing import NDArray
 from anova_report.design.absorbed import Absorbed
 from anova_report.design.expressions import Floats
 from anova_report.design.formula import Formula, resolve
-from anova_report.design.layout import Layout
+from anova_report.design.layout import Encoded, Layout
+from anova_report.design.rows import Rows
 from anova_report.errors import InputError
 from anova_report.fit.driver import Driver
-from anova_report.fit.grouping import sum_by
+from anova_report.fit.gathering import gather
+from anova_report.fit.grouping import Met
 from anova_report.fit.linear import ROUNDING, independent, lengths
 from anova_report.options import Options
 from anova_report.read.source import MAX_COLUMNS, Partition, like_an_id
@@ -76,20 +78,16 @@ class _Totals:
         return _Totals(keys, sums, self.squares + other.squares)
 
 
-def _totals(layout: Layout, partition: Partition) -> Iterator[_Totals]:
-    indicators = layout.indicators
-    for rows, encoded in layout.read(partition):
-        keys, codes = rows.keys(str(layout.roles.absorbed))
-        adder = sum_by(codes, encoded.weights, len(keys))
-        by_cell = adder @ sum_by(encoded.cell, np.ones(len(rows)), len(indicators)).T @ indicators
-        sums = np.column_stack([np.bincount(codes), by_cell, adder @ encoded.within])
-        yield _Totals(
-            keys, sums, np.append(by_cell.sum(axis=0), encoded.weights @ encoded.within**2)
-        )
+def _totals(layout: Layout, indicators: Floats, rows: Rows, encoded: Encoded) -> _Totals:
+    keys, codes = rows.keys(str(layout.roles.absorbed))
+    met, weights = Met(len(keys), np.arange(len(keys)), codes), encoded.weights
+    by_cell = met.sums_by_cell(weights, encoded.cell, indicators)
+    sums = np.column_stack([np.bincount(codes), by_cell, met.sums(weights, encoded.within)])
+    return _Totals(keys, sums, np.append(by_cell.sum(axis=0), weights @ encoded.within**2))
 
 
 def absorb(layout: Layout, partitions: Sequence[Partition], driver: Driver) -> Layout:
-    totals = driver.reduce(partial(_totals, layout), _Totals.__add__, partitions)
+    totals = gather(partial(_totals, layout, layout.indicators), layout, partitions, driver)
     order = np.argsort(totals.keys)
     counts, sums = totals.sums[order, 0].astype(np.int64), totals.sums[order, 1:]
     if len(counts) > max(MAX_COLUMNS, _NEARLY_ALL * counts.sum()):

@@ -65,10 +65,12 @@ def fold(
     rows. That is by HC2, which without weights gives the usual variance.
     """
 
+    total = survey.weight
+
     def piece(_: object, rows: Encoded) -> tuple[Fold, ...]:
         if not layout.selection.weights:
             return (Fold.of(layout, rows, None),)
-        amounts = rows.weights**2 / np.maximum(1 - rows.weights / survey.weight, 1e-12)
+        amounts = rows.weights**2 / np.maximum(1 - rows.weights / total, 1e-12)
         return Fold.of(layout, rows, rows.weights), Fold.of(layout, rows, amounts)
 
     whole, *squared = gather(piece, layout, partitions, driver)

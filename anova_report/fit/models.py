@@ -115,7 +115,9 @@ class Coded:
         self._bases: dict[Terms, Basis] = {}
 
     def of(self, terms: Iterable[int]) -> Integers:
-        return np.flatnonzero(np.isin(self.owners, [-1, *terms]))
+        chosen = np.zeros(len(self.codings) + 1, dtype=bool)
+        chosen[[-1, *terms]] = True
+        return np.flatnonzero(chosen[self.owners])
 
     def basis(self, terms: Iterable[int]) -> Basis:
         key = frozenset(terms)
@@ -234,13 +236,11 @@ class Models:
 
     def span(self, terms: Terms) -> Subspace:
         if terms not in self._spans:
-            self._spans[terms] = self.span_of(terms, self.coded.basis(terms), self._matrix(terms))
+            columns = self.coded.matrix[:, self.coded.of(terms)]
+            self._spans[terms] = self._span_of(terms, self.coded.basis(terms), columns)
         return self._spans[terms]
 
-    def _matrix(self, terms: Terms) -> Floats:
-        return self.coded.matrix[:, self.coded.of(terms)]
-
-    def span_of(self, terms: Terms, basis: Basis, columns: Floats) -> Subspace:
+    def _span_of(self, terms: Terms, basis: Basis, columns: Floats) -> Subspace:
         residual = remainder(basis.vectors, self.coded.response)
         if np.linalg.norm(residual) <= self.coded.response_tolerance:
             residual = np.zeros_like(residual)
@@ -250,8 +250,11 @@ class Models:
 
     def compare(self, smaller: Terms, larger: Terms, own: Floats | None = None) -> Comparison:
         """The one primitive behind every table. `own` is a basis for the smaller model."""
-        small = self.span(smaller) if own is None else self.span_of(smaller, _itself(own), own)
-        large = self.span(larger)
+        if own is None:
+            small, large = self.span(smaller), self.span(larger)
+        else:
+            basis = Basis(own, np.arange(own.shape[1]))
+            small, large = self._span_of(smaller, basis, own), self.span(larger)
         df = max(0, large.rank - small.rank)
         # The residuals' difference keeps digits that a difference of their sums would lose.
         gain = float(np.linalg.norm(small.residual - large.residual)) if df else 0.0
@@ -283,7 +286,7 @@ class Models:
         which, basis = coded.of(terms), coded.basis(terms)
         columns = coded.matrix[:, which]
         if coded is self.coded:
-            self._spans.setdefault(terms, self.span_of(terms, basis, columns))
+            self.span(terms)  # While its basis is still remembered.
         coordinates = basis.vectors.T @ columns
         df_residual = self.survey.used - len(basis.kept) - self.hidden(terms)
         params, ss_residual = solve(columns, basis, coordinates, coded.response, df_residual)
@@ -300,7 +303,3 @@ class Models:
             df_residual,
             self.hidden(terms),
         )
-
-
-def _itself(vectors: Floats) -> Basis:
-    return Basis(vectors, np.arange(vectors.shape[1]))

@@ -4,8 +4,9 @@ In coordinates where the model's columns and the response are orthonormal, the c
 of reweighted rows are near the identity, so their square root loses no digits.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,9 +14,9 @@ from scipy.linalg import block_diag
 
 from anova_report.design.absorbed import Absorbed
 from anova_report.design.expressions import Floats
-from anova_report.design.layout import Encoded, Layout
-from anova_report.design.rows import Rows
-from anova_report.fit.driver import Driver
+from anova_report.design.layout import Encoded
+from anova_report.design.rows import Integers
+from anova_report.fit.driver import Driver, added
 from anova_report.fit.grouping import Grouping
 from anova_report.fit.linear import independent, remainder
 from anova_report.fit.models import Models
@@ -26,38 +27,31 @@ _PRODUCTS_AT_ONCE = 2_000_000
 _DRAWS_AT_ONCE = 2_000_000
 
 
-@dataclass(frozen=True)
-class _Frame:
-    """Orthonormal coordinates for the full model's columns and its residual."""
-
-    model: Whitened
-    residual_length: float
-
-    def of_rows(self, rows: Encoded) -> Floats:
-        seen = self.model.see(rows)
-        return np.column_stack([seen.places, seen.errors / self.residual_length])
-
-
-def _frame(models: Models, model: Whitened) -> tuple[_Frame, Floats]:
-    """The frame, and its axes on the factor's rows."""
+def _frame(models: Models, model: Whitened) -> tuple[Callable[[Encoded], Floats], Floats]:
+    """Rows' orthonormal coordinates in the full model and its residual, and those axes."""
     vectors = models.full.basis.vectors
     residual = remainder(vectors, models.coded.response)
     length = float(np.linalg.norm(residual)) if models.full.ss_residual else np.inf
-    return _Frame(model, length), np.column_stack([vectors @ model.rotation, residual / length])
+
+    def coordinates(rows: Encoded) -> Floats:
+        seen = model.see(rows)
+        return np.column_stack([seen.places, seen.errors / length])
+
+    return coordinates, np.column_stack([vectors @ model.rotation, residual / length])
 
 
 def indicators_of(models: Models, model: Whitened, rows: Encoded) -> Floats:
     """Each row's indicator on the factor's rows, as far as the model and its residual span it."""
-    frame, axes = _frame(models, model)
-    return np.asarray(axes @ frame.of_rows(rows).T)
+    coordinates, axes = _frame(models, model)
+    return np.asarray(axes @ coordinates(rows).T)
 
 
 def without(models: Models, model: Whitened, rows: Encoded) -> Models:
     if models.layout.absorbed:
         models = _singling_out(models, models.layout.absorbed, rows)
         model = Whitened.of(models, models.full)
-    frame, axes = _frame(models, model)
-    _, sizes, directions = np.linalg.svd(frame.of_rows(rows), full_matrices=False)
+    coordinates, axes = _frame(models, model)
+    _, sizes, directions = np.linalg.svd(coordinates(rows), full_matrices=False)
     left = np.sqrt(np.where(1 - sizes**2 > 1e-14, 1 - sizes**2, 0))
     removed = axes @ directions.T
     factor = models.factor - (removed * (1 - left)) @ (removed.T @ models.factor)
@@ -99,70 +93,45 @@ def resample(
     seed: int,
 ) -> Floats:
     """For each resample, a matrix that takes the factor's rows to the resample's."""
-    frame, axes = _frame(models, model)
-    random = np.random.default_rng([seed, 0])
-    survey = models.survey
+    coordinates, axes = _frame(models, model)
+    layout, used, size = models.layout, models.survey.used, axes.shape[1]
+    step = max(64, min(2 * _PRODUCTS_AT_ONCE // size**2, _DRAWS_AT_ONCE // count))
+    first, second = np.tril_indices(size)
+
+    def products(rows: Encoded, times: NDArray[np.uint8]) -> Floats:
+        own = coordinates(rows)
+        return np.asarray(times.astype(np.float64) @ (own[:, first] * own[:, second]))
+
+    def of_units(units: Grouping, partition: Partition) -> Iterator[Floats]:
+        # The same draw in every partition, since a unit's rows may lie in several.
+        random = np.random.default_rng([seed, 2])
+        times = _times_drawn(random, np.full(count, units.count), units.count)
+        for rows, encoded in layout.read(partition, step):
+            yield products(encoded, times[:, units.places(rows)])
+
+    def of_rows(task: tuple[int, tuple[Partition, int, Integers]]) -> Iterator[Floats]:
+        """`draws` is how many of each resample's rows fall in this partition."""
+        number, (partition, remaining, draws) = task
+        random = np.random.default_rng([seed, 1, number])
+        for rows, encoded in layout.read(partition, step):
+            here = random.binomial(draws, len(rows) / remaining)
+            draws, remaining = draws - here, remaining - len(rows)
+            yield products(encoded, _times_drawn(random, here, len(rows)))
+
+    grams = np.zeros((count, size, size))
     if grouping:
-        shares: list[Floats | None] = [None] * len(partitions)
+        grams[:, first, second] = driver.reduce(partial(of_units, grouping), added, partitions)
     else:
-        sizes = np.array(list(driver.map(_Counter(models.layout), partitions)))
-        shares = list(random.multinomial(survey.used, sizes / survey.used, count).T)
-    resampler = _Resampler(models.layout, frame, grouping, count, seed)
-    tasks = list(enumerate(zip(partitions, shares, strict=True)))
-    packed = driver.reduce(resampler.pieces, lambda a, b: a + b, tasks)
-    grams = np.zeros((count, axes.shape[1], axes.shape[1]))
-    grams[:, *np.tril_indices(axes.shape[1])] = packed
+        sizes = list(
+            driver.map(lambda each: sum(map(len, layout.selection.read(each))), partitions)
+        )
+        draws = np.random.default_rng([seed, 0]).multinomial(used, np.divide(sizes, used), count)
+        tasks = list(enumerate(zip(partitions, sizes, draws.T, strict=True)))
+        grams[:, first, second] = driver.reduce(of_rows, added, tasks)
     values, vectors = np.linalg.eigh(grams)
     # A resample that loses a level has nothing in that direction.
     roots = np.sqrt(np.where(values > 1e-11, values, 0))
     return np.asarray(roots[:, :, None] * vectors.transpose(0, 2, 1) @ axes.T)
-
-
-@dataclass(frozen=True)
-class _Counter:
-    layout: Layout
-
-    def __call__(self, partition: Partition) -> int:
-        return sum(map(len, self.layout.selection.read(partition)))
-
-
-@dataclass(frozen=True)
-class _Resampler:
-    layout: Layout
-    frame: _Frame
-    grouping: Grouping | None
-    count: int
-    seed: int
-
-    def pieces(self, task: tuple[int, tuple[Partition, Floats | None]]) -> Iterator[Floats]:
-        """Cross-products by resample. `draws` is how many of each one's rows fall here."""
-        number, (partition, draws) = task
-        random = np.random.default_rng([self.seed, 1, number])
-        remaining = _Counter(self.layout)(partition)
-        times = self._unit_times(self.grouping.count) if self.grouping else None
-        for rows, coordinates in self._chunks(partition):
-            if times is None or self.grouping is None:
-                assert draws is not None
-                here = random.binomial(draws.astype(np.int64), len(rows) / remaining)
-                draws, remaining = draws - here, remaining - len(rows)
-                weights = _times_drawn(random, here, len(rows))
-            else:
-                weights = times[:, self.grouping.places(rows)]
-            first, second = np.tril_indices(coordinates.shape[1])
-            yield weights.astype(np.float64) @ (coordinates[:, first] * coordinates[:, second])
-
-    def _chunks(self, partition: Partition) -> Iterator[tuple[Rows, Floats]]:
-        size = len(self.frame.model.rotation) + 1
-        step = max(64, min(2 * _PRODUCTS_AT_ONCE // size**2, _DRAWS_AT_ONCE // self.count))
-        for rows, encoded in self.layout.read(partition):
-            for start in range(0, len(rows), step):
-                which = np.arange(start, min(start + step, len(rows)))
-                yield rows[start : start + step], self.frame.of_rows(encoded[which])
-
-    def _unit_times(self, size: int) -> NDArray[np.uint8]:
-        """The same draw in every partition, since a unit's rows may lie in several."""
-        random = np.random.default_rng([self.seed, 2])
-        return _times_drawn(random, np.full(self.count, size), size)
 
 
 def _times_drawn(

@@ -9,10 +9,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
+from pandas import factorize
 
 from anova_report.design.rows import Flags, Screened, Selection, number_text
 from anova_report.errors import InputError, TooFewRowsError
 from anova_report.fit.driver import Driver
+from anova_report.fit.summary import Few, few_values, still_few
 from anova_report.read.source import Batch, Partition, Source
 from anova_report.read.subsets.groups import take
 
@@ -116,7 +118,7 @@ class _Census:
 
     set_aside: int
     sizes: Mapping[Columns, Counter[Cell]]
-    values: Mapping[str, frozenset[float] | None]
+    values: Mapping[str, Few]
     unreadable: frozenset[str]
     most_values: Mapping[str, int] = field(repr=False)
 
@@ -124,13 +126,10 @@ class _Census:
         sizes = {key: own.copy() for key, own in self.sizes.items()}
         for key, own in sizes.items():
             own.update(other.sizes[key])
-        values = {}
-        for name, ours in self.values.items():
-            theirs = other.values[name]
-            both = None if ours is None or theirs is None else ours | theirs
-            values[name] = both if len(both or ()) <= self.most_values[name] else None
+        most = self.most_values
+        values = {n: still_few(self.values[n], other.values[n], most[n]) for n in most}
         set_aside, unreadable = self.set_aside + other.set_aside, self.unreadable | other.unreadable
-        return _Census(set_aside, sizes, values, unreadable, self.most_values)
+        return _Census(set_aside, sizes, values, unreadable, most)
 
 
 @dataclass(frozen=True)
@@ -155,7 +154,10 @@ class _Remaining:
             yield _Census(
                 rule.people(whole) - rule.people(batch),
                 {key: _sizes(batch, key, people) for key in self.small},
-                {n: _few(batch.numbers[n][usable], most) for n, most in rule.most_values.items()},
+                {
+                    n: few_values(batch.numbers[n][usable], most)
+                    for n, most in rule.most_values.items()
+                },
                 # A private reading leaves text among numbers as infinity, to be judged here.
                 frozenset(name for name, each in batch.numbers.items() if np.isinf(each).any()),
                 rule.most_values,
@@ -183,8 +185,6 @@ def _sizes(batch: Batch, columns: Columns, people: NDArray[np.float64]) -> Count
 
 def _cells(batch: Batch, columns: Columns) -> tuple[list[Cell | None], NDArray[np.intp]]:
     """The cells that occur, with None where a value is missing, and each row's place among them."""
-    from pandas import factorize
-
     cells: list[Cell | None] = [()] * min(1, len(batch.lines))
     places = np.zeros(len(batch.lines), dtype=np.intp)
     for name in columns:
@@ -197,16 +197,7 @@ def _cells(batch: Batch, columns: Columns) -> tuple[list[Cell | None], NDArray[n
 
 
 def _coded(batch: Batch, name: str) -> tuple[NDArray[np.integer], Cell]:
-    from pandas import factorize
-
     if name not in batch.numbers:
         return batch.factors[name].codes, batch.factors[name].levels
     codes, values = factorize(batch.numbers[name])
     return codes, tuple(values.tolist())
-
-
-def _few(values: NDArray[np.float64], most: int) -> frozenset[float] | None:
-    # The first rows settle most columns without sorting them all.
-    if len(np.unique(values[:1_000])) > most or len(distinct := np.unique(values)) > most:
-        return None
-    return frozenset(distinct.tolist())

@@ -49,12 +49,17 @@ def split_of(rows: Rows, by: str | None, factors: Sequence[str]) -> Split:
 
 
 def _group(rows: Rows, factors: Sequence[str]) -> GroupSurvey:
-    levels: Counter[tuple[str, str]] = Counter()
-    for name in factors:
-        factor = rows.factor(name)
-        for level, count in zip(factor.levels, np.bincount(factor.codes).tolist(), strict=False):
-            levels[name, level] += count
-    return GroupSurvey({name: summarise(v) for name, v in rows.numbers.items()}, levels)
+    numbers = {name: summarise(values) for name, values in rows.numbers.items()}
+    return GroupSurvey(numbers, level_counts(rows, factors))
+
+
+def level_counts(rows: Rows, factors: Sequence[str]) -> Counter[tuple[str, str]]:
+    """Rows by column and level. Those with a gap count for no level."""
+    counts: Counter[tuple[str, str]] = Counter()
+    for name, factor in zip(factors, map(rows.factor, factors), strict=True):
+        sizes = np.bincount(factor.codes + 1)[1:]
+        counts.update({(name, factor.levels[c]): int(sizes[c]) for c in np.flatnonzero(sizes)})
+    return counts
 
 
 def merge_splits(a: Split, b: Split) -> Split:

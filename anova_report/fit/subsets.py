@@ -40,8 +40,8 @@ class Problem:
 def pose(models: Models, groups: Sequence[Terms], transforms: Floats | None = None) -> Problem:
     """`transforms` are matrices that take the factor's rows to those of each resample."""
     coded = models.coded
-    which = [np.flatnonzero(np.isin(coded.owners, list(group))) for group in groups]
     constant = coded.of(NO_TERMS)
+    which = [coded.of(group)[len(constant) :] for group in groups]
     order = np.concatenate([constant, *which])
     matrix = np.column_stack([coded.matrix[:, order], coded.response])
     size = matrix.shape[1]

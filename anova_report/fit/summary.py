@@ -8,6 +8,7 @@ import numpy as np
 
 from anova_report.design.expressions import Floats
 
+Few = Counter[float] | None
 FEW_VALUES = 12
 # Values that by custom stand for "not known".
 MISSING_CODES = frozenset(
@@ -31,7 +32,7 @@ class Summary:
     plain_low: float = inf
     plain_high: float = -inf
     codes: Counter[float] = field(default_factory=Counter)
-    values: Counter[float] | None = field(default_factory=Counter)
+    values: Few = field(default_factory=Counter)
 
     @property
     def spread(self) -> float:
@@ -47,7 +48,6 @@ class Summary:
         if not self.count or not other.count:
             return self if self.count else other
         count, step = self.count + other.count, other.mean - self.mean
-        values = None if self.values is None or other.values is None else self.values + other.values
         return Summary(
             count,
             self.mean + step * other.count / count,
@@ -57,7 +57,7 @@ class Summary:
             min(self.plain_low, other.plain_low),
             max(self.plain_high, other.plain_high),
             self.codes + other.codes,
-            values if values is not None and len(values) <= FEW_VALUES else None,
+            still_few(self.values, other.values, FEW_VALUES),
         )
 
 
@@ -74,17 +74,23 @@ def summarise(values: Floats) -> Summary:
         codes[code], plain = len(plain) - len(others), others
         plain_low, plain_high = float(plain.min(initial=inf)), float(plain.max(initial=-inf))
     sum_sq = float(deviations @ deviations)
-    return Summary(len(values), mean, sum_sq, low, high, plain_low, plain_high, codes, _few(values))
+    counted = few_values(values, FEW_VALUES)
+    return Summary(len(values), mean, sum_sq, low, high, plain_low, plain_high, codes, counted)
 
 
-def _few(values: Floats) -> Counter[float] | None:
+def few_values(values: Floats, most: int) -> Few:
+    """How often each value occurs, or None if there are more than `most` different ones."""
     # The first rows settle most columns without sorting them all.
-    if len(np.unique(values[:100])) > FEW_VALUES:
+    if len(np.unique(values[:100])) > most:
         return None
     distinct, counts = np.unique(values, return_counts=True)
-    if len(distinct) > FEW_VALUES:
+    if len(distinct) > most:
         return None
     return Counter(dict(zip(distinct.tolist(), counts.tolist(), strict=True)))
+
+
+def still_few(a: Few, b: Few, most: int) -> Few:
+    return None if a is None or b is None or len(a + b) > most else a + b
 
 
 def pooled_marks(values: Floats) -> Floats:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import reduce
 from math import prod
 
 import numpy as np
@@ -12,9 +13,10 @@ from anova_report.design.expressions import Expression, column
 from anova_report.design.formula import Part
 from anova_report.design.layout import Factors, cell_keys
 from anova_report.design.rows import Flags, Rows, Screened, Selection
+from anova_report.fit.driver import added
 from anova_report.fit.grouping import union
 from anova_report.fit.small_groups import Rule
-from anova_report.fit.split import Split, merge_splits, split_of
+from anova_report.fit.split import Split, level_counts, merge_splits, split_of
 from anova_report.fit.summary import Summary, summarise
 from anova_report.read.source import MAX_COLUMNS, Partition, TooManyLevelsError
 
@@ -78,9 +80,8 @@ class Surveyor:
             yield self._survey(Screened(self.selection, batch))
 
     def _survey(self, screened: Screened) -> Survey:
-        missing, incomplete = self._missing(screened), np.zeros_like(screened.incomplete)
-        for gaps in missing.values():
-            incomplete |= gaps
+        missing = self._missing(screened)
+        incomplete = reduce(np.logical_or, missing.values(), np.zeros_like(screened.incomplete))
         rows, lost = screened.used, screened.everything[incomplete]
         parts = dict.fromkeys([*self.parts, *(Part(column(name), name) for name in rows.numbers)])
         tallies = {
@@ -97,7 +98,7 @@ class Surveyor:
             losses=self._losses(screened, missing),
             numbers={p.expression: tuple(map(summarise, rows.values(p, {}).T)) for p in parts},
             lost_numbers={name: summarise(v[~np.isnan(v)]) for name, v in lost.numbers.items()},
-            lost_levels=self._lost_levels(lost),
+            lost_levels=level_counts(lost, [name for name in self.wanted if name in lost.factors]),
             tallies={factors: tally for factors, tally in tallies.items() if tally is not None},
             clusters=np.sort(rows.keys(self.cluster)[0])
             if self.cluster
@@ -106,14 +107,9 @@ class Surveyor:
         )
 
     def merge(self, a: Survey, b: Survey) -> Survey:
-        tallies = {}
-        for factors in a.tallies.keys() & b.tallies.keys():
-            tally = dict(a.tallies[factors])
-            for cell, (count, weight) in b.tallies[factors].items():
-                so_far = tally.get(cell, (0, 0.0))
-                tally[cell] = (so_far[0] + count, so_far[1] + weight)
-            if self._fits(factors, len(tally)):
-                tallies[factors] = tally
+        both = {
+            key: _together(a.tallies[key], b.tallies[key]) for key in a.tallies if key in b.tallies
+        }
         return Survey(
             read=a.read + b.read,
             excluded=a.excluded + b.excluded,
@@ -123,13 +119,10 @@ class Surveyor:
             log_weight=a.log_weight + b.log_weight,
             lines=(min(a.lines[0], b.lines[0]), max(a.lines[1], b.lines[1])),
             losses=a.losses + b.losses,
-            numbers={
-                key: tuple(x + y for x, y in zip(ours, b.numbers[key], strict=True))
-                for key, ours in a.numbers.items()
-            },
+            numbers={key: added(ours, b.numbers[key]) for key, ours in a.numbers.items()},
             lost_numbers={name: s + b.lost_numbers[name] for name, s in a.lost_numbers.items()},
             lost_levels=a.lost_levels + b.lost_levels,
-            tallies=tallies,
+            tallies={key: tally for key, tally in both.items() if self._fits(key, len(tally))},
             clusters=union(a.clusters, b.clusters),
             split=merge_splits(a.split, b.split),
         )
@@ -150,15 +143,6 @@ class Surveyor:
         if (weights := screened.everything.weights) is not None:
             losses[str(self.selection.weights), "zero weight"] = int((weights == 0).sum())
         return +losses
-
-    def _lost_levels(self, lost: Rows) -> Counter[tuple[str, str]]:
-        counts: Counter[tuple[str, str]] = Counter()
-        for name in lost.factors.keys() & set(self.wanted):
-            factor = lost.factors[name]
-            codes, sizes = np.unique(factor.codes[factor.codes >= 0], return_counts=True)
-            for code, size in zip(codes.tolist(), sizes.tolist(), strict=True):
-                counts[name, factor.levels[code]] = size
-        return counts
 
     def _tally(self, rows: Rows, factors: Factors) -> Tally | None:
         columns = [rows.factor(name) for name in factors]
@@ -185,3 +169,7 @@ class Surveyor:
         if factors in self.needed and cells > MAX_COLUMNS:
             raise TooManyLevelsError(*factors)
         return cells <= _MAX_GROUPING_CELLS
+
+
+def _together(a: Tally, b: Tally) -> Tally:
+    return a | {cell: added(a.get(cell, (0, 0.0)), size) for cell, size in b.items()}

@@ -5,6 +5,7 @@ The survey has summarised their operands, which is all that center and scale nee
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -115,7 +116,7 @@ class Learner:
         ranks = np.concatenate([np.floor(positions), np.ceil(positions)])
         bounds = np.tile([summary.low, summary.high], (len(ranks), 1))
         while (bounds[:, 0] < bounds[:, 1]).any():
-            bins = self._reduce(operand, _Binner(bounds.copy()), _merge_bins)
+            bins = self._reduce(operand, partial(_bins, bounds.copy()), _merge_bins)
             for target, (counts, lows, highs) in enumerate(bins):
                 found = int(np.searchsorted(np.cumsum(counts), ranks[target], side="right"))
                 ranks[target] -= counts[:found].sum()
@@ -124,22 +125,16 @@ class Learner:
         return np.asarray(below + (positions - np.floor(positions)) * (above - below))
 
 
-@dataclass(frozen=True)
-class _Binner:
+def _bins(bounds: Floats, values: Floats) -> Floats:
     """For each pair of bounds, the count, least and greatest of the values in each bin."""
-
-    bounds: Floats
-
-    def __call__(self, values: Floats) -> Floats:
-        ordered = np.sort(values[:, 0])
-        bins = np.empty((len(self.bounds), 3, _BINS + 1))
-        for target, (low, high) in enumerate(self.bounds):
-            edges = np.append(np.linspace(low, high, _BINS + 1), np.nextafter(high, np.inf))
-            starts = np.searchsorted(ordered, edges)
-            counts = np.diff(starts)
-            least = np.where(counts, ordered.take(starts[:-1], mode="clip"), np.inf)
-            bins[target] = counts, least, np.where(counts, ordered[starts[1:] - 1], -np.inf)
-        return bins
+    ordered, bins = np.sort(values[:, 0]), np.empty((len(bounds), 3, _BINS + 1))
+    for target, (low, high) in enumerate(bounds):
+        edges = np.append(np.linspace(low, high, _BINS + 1), np.nextafter(high, np.inf))
+        starts = np.searchsorted(ordered, edges)
+        counts = np.diff(starts)
+        least = np.where(counts, ordered.take(starts[:-1], mode="clip"), np.inf)
+        bins[target] = counts, least, np.where(counts, ordered[starts[1:] - 1], -np.inf)
+    return bins
 
 
 def _merge_bins(a: Floats, b: Floats) -> Floats:

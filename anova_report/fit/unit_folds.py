@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import starmap
 
 import numpy as np
 from numpy.typing import NDArray
 
 from anova_report.design.expressions import Floats
+from anova_report.design.layout import Encoded
+from anova_report.design.rows import Rows
 from anova_report.fit.driver import Driver
 from anova_report.fit.grouping import Grouping
 from anova_report.fit.linear import triangles
@@ -62,13 +65,13 @@ def fold_units(
 ) -> UnitFolds:
     layout, step = models.layout, max(1_000, _NUMBERS_AT_ONCE // (models.full.rank + 2))
 
+    def piece(rows: Rows, encoded: Encoded) -> UnitFolds:
+        seen = model.see(encoded)
+        table = np.column_stack([np.sqrt(encoded.weights), seen.places, seen.errors])
+        return UnitFolds.of(grouping.places(rows), table)
+
     def pieces(partition: Partition) -> Iterator[UnitFolds]:
-        for rows, encoded in layout.read(partition):
-            seen, units, roots = model.see(encoded), grouping.places(rows), np.sqrt(encoded.weights)
-            for own in (slice(start, start + step) for start in range(0, len(rows), step)):
-                place = np.hstack([seen.near[own], model.far[encoded.cell[own]]])
-                table = np.column_stack([roots[own], place * roots[own, None], seen.errors[own]])
-                yield UnitFolds.of(units[own], table)
+        return starmap(piece, layout.read(partition, step))
 
     folds = driver.reduce(pieces, UnitFolds.__add__, partitions)
     folds.rows[:, 1:-1] = folds.rows[:, 1:-1] @ model.rotation.T
