@@ -145,7 +145,8 @@ def _count_clusters(
             yield sparse.csr_array((np.ones(len(pairs[0]), bool), pairs), shape)
 
     with Driver(options.scheduler) as driver:
-        return np.diff(driver.reduce(pieces, add, source.partitions, prod(shape)).indptr)
+        met = driver.reduce(pieces, add, source.partitions, prod(shape))
+    return np.asarray(np.diff(met.indptr))
 
 
 def _questions(effects: Effects, variable: Variable) -> Iterator[Question]:
