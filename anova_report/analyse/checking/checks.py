@@ -50,7 +50,10 @@ def check(
     codes = [mistake for mistake in mistakes if mistake.kind == "missing code"]
     skipped = _spoilt_by(codes, variants)
     fitted, model, residuals = variants.reader.to_check(last)
-    sample = Measured.of(fitted, model, residuals.sample.rows) if fitted.full.ss_residual else None
+    sample = None
+    if fitted.full.ss_residual:
+        same = fitted is last.search.models
+        sample = last.search.sample if same else Measured.of(fitted, model, residuals.sample.rows)
     slopes = whole_slopes(variants, skipped)
     found = tuple(labels(sample, slopes, variants, errors.units is not None)) if sample else ()
     skipped |= {label.variable for label in found}

@@ -6,7 +6,7 @@ The checks run on a seeded sample, which is every row of all but large data.
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from math import sqrt
-from typing import Literal
+from typing import Literal, cast
 
 import numpy as np
 from scipy import special
@@ -199,6 +199,13 @@ def _levelled(sample: Measured, repeated: Sequence[str]) -> Floats:
 
 
 def spread_check(sample: Measured, repeated: Sequence[str] = ()) -> Check:
+    """The choice of errors and the diagnosis both ask, so the sample remembers the answer."""
+    if (key := tuple(repeated)) not in sample.spreads:
+        sample.spreads[key] = _glejser(sample, repeated)
+    return cast(Check, sample.spreads[key])
+
+
+def _glejser(sample: Measured, repeated: Sequence[str]) -> Check:
     """Glejser's test. The size compares the thirds of rows that the same columns rank apart."""
     from statsmodels.stats.diagnostic import het_breuschpagan
 

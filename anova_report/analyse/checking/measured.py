@@ -1,7 +1,8 @@
 """Kept rows as the full model sees them, for the checks that look at single residuals."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import special
@@ -28,6 +29,7 @@ class Measured:
     seen: Seen
     standardised: Floats
     cooks: Floats
+    spreads: dict[tuple[str, ...], Any] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def of(cls, models: Models, model: Whitened, rows: Encoded) -> "Measured":

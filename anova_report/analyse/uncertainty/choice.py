@@ -7,6 +7,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from anova_report.analyse.checking.diagnostics import LEAST_DF
+from anova_report.analyse.checking.measured import Measured
 from anova_report.analyse.inference import Inference, Sampled
 from anova_report.analyse.uncertainty.covariance import ErrorSource, mean_square
 from anova_report.analyse.uncertainty.kinds import Likeness
@@ -138,9 +139,13 @@ class Search:
         )
         return (other or self.tie).sampled
 
+    @cached_property
+    def sample(self) -> Measured:
+        return Measured.of(self.models, self.model, self.residuals.sample.rows)
+
     def spread(self) -> Choice | None:
         checkable = self._has_error and self.models.full.df_residual >= LEAST_DF
-        if checkable and is_uneven(self.models, self.model, self.residuals):
+        if checkable and is_uneven(self.sample, self.residuals):
             hc2 = Remedy(self.source, self.driver)
             return Choice("hc2", "spread", lambda models: with_own_spreads(models, hc2(models)))
         return None

@@ -11,7 +11,6 @@ from anova_report.analyse.sums.tables import last_in
 from anova_report.design.expressions import Floats
 from anova_report.design.layout import Encoded
 from anova_report.fit.linear import remainder
-from anova_report.fit.models import Models
 from anova_report.fit.residuals import Residuals
 from anova_report.fit.reweighting import without
 from anova_report.fit.sandwich import Whitened
@@ -22,10 +21,10 @@ _MOST_TERMS = 30
 _MOST_DF = 20
 
 
-def is_uneven(models: Models, model: Whitened, residuals: Residuals) -> bool:
+def is_uneven(measured: Measured, residuals: Residuals) -> bool:
     """It must be so without the wildest row too, which is a matter of influence and not spread."""
     sample, remote = residuals.sample.rows, residuals.extremes[-1].rows
-    measured = Measured.of(models, model, sample)
+    models, model = measured.models, measured.model
     # A small group may be missing from a sample of large data, but it leads in leverage.
     remote = remote[np.flatnonzero(~np.isin(remote.lines, sample.lines))]
     if not len(measured.rows) or not _shows(measured, remote):

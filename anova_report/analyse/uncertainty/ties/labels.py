@@ -24,8 +24,8 @@ def is_outcome(signs: Signs) -> bool:
     Real units may lie far apart too, but a design shows them, and their labels are in no order.
     """
     groups = signs.groups
-    for values in (signs.look.outcome, signs.look.seen.errors):
-        codes = groups.codes[np.lexsort((groups.codes, values))]
+    for ranks in signs.look.ranks:
+        codes = np.sort(ranks * groups.count + groups.codes) % groups.count
         firsts = np.append(True, np.diff(codes) != 0)
         if firsts.sum() <= 1.02 * groups.count:
             steps = np.diff(groups.values[codes[firsts]])

@@ -83,7 +83,8 @@ class Labelling:
 
 def labelling(name: str, cells: Array) -> Labelling:
     codes, numbers, text = distinct(cells)
-    present = np.unique(codes[codes >= 0])
+    met = np.bincount(codes + 1, minlength=len(numbers) + 1)[1:] > 0
+    present = np.flatnonzero(met)
     values, form = numbers[present], "whole"
     if text is not None:
         values, form = _read_labels(text.take(present[:_LEVELS_READ]).to_pylist())
@@ -94,7 +95,7 @@ def labelling(name: str, cells: Array) -> Labelling:
     gaps = codes < 0
     # Among a few labels a gap is one more answer, and must not make them look like many units.
     blanks = np.minimum(np.cumsum(gaps), 1 if len(present) < _FEW_LABELS else len(gaps))
-    codes = np.where(gaps, len(present) + blanks - 1, np.searchsorted(present, codes))
+    codes = np.where(gaps, len(present) + blanks - 1, np.append(np.cumsum(met) - 1, 0)[codes])
     return Labelling((name,), codes, np.append(values, np.full(blanks[-1], np.nan)), form)  # type: ignore[arg-type]
 
 
@@ -184,6 +185,11 @@ class Look:
     @property
     def outcome(self) -> Floats:
         return self.rows.within[:, -1]
+
+    @cached_property
+    def ranks(self) -> list[Integers]:
+        """Of the outcome, and of the residuals. Equal values have one rank."""
+        return [np.unique(v, return_inverse=True)[1] for v in (self.outcome, self.seen.errors)]
 
     @cached_property
     def numbers(self) -> dict[str, Floats]:
