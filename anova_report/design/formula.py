@@ -3,10 +3,9 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
 
 from anova_report.design import syntax
-from anova_report.design.expressions import Expression, check
+from anova_report.design.expressions import Expression, check, column
 from anova_report.errors import InputError, suggestion
 
 MAX_TERMS = 100
@@ -220,7 +219,7 @@ class _Algebra:
             case syntax.Numeral():
                 raise node.spot.error("Arithmetic goes inside I(), as in I(2 * x) or I(x / 10).")
             case syntax.Name() if node.spot.text == ".":
-                return [Term((Part(Expression("column", column=n), n),)) for n in self.dot]
+                return [Term((Part(column(n), n),)) for n in self.dot]
             case syntax.Signed():
                 terms = self.expand(node.operand, removing != (node.sign == "-"))
                 return terms if node.sign == "+" else []
@@ -239,19 +238,22 @@ class _Algebra:
         right = self.expand(other, removing != (operator == "-"))
         self.count(node, len(left) + len(right))
         if operator == "+":
-            return _distinct(node, [*left, *right])
+            return distinct([*left, *right])
         if operator == "-":
             self.require_columns(other, right)
             removed = {term.key for term in right}
             return [term for term in left if term.key not in removed]
         if not left or not right:
             raise node.spot.error(f'"{operator}" needs a column on each side.')
-        self.count(node, len(left) * len(right))
         if operator == "/":
             outer = Term(tuple(dict.fromkeys(part for term in left for part in term.parts)))
-            return _distinct(node, [*left, *_crossed(node, [outer], right)])
-        crossed = _crossed(node, left, right)
-        return _distinct(node, [*left, *right, *crossed]) if operator == "*" else crossed
+            return distinct([*left, *self.crossed(node, [outer], right)])
+        crossed = self.crossed(node, left, right)
+        return distinct([*left, *right, *crossed]) if operator == "*" else crossed
+
+    def crossed(self, node: syntax.Node, left: list[Term], right: list[Term]) -> list[Term]:
+        self.count(node, len(left) * len(right))
+        return distinct(Term(tuple(dict.fromkeys(a.parts + b.parts))) for a in left for b in right)
 
     def power(self, node: syntax.Node, base: list[Term], exponent: syntax.Node) -> list[Term]:
         if len(base) == 1:
@@ -262,14 +264,13 @@ class _Algebra:
             raise exponent.spot.error("Terms are crossed to a whole number, as in (a + b + c)^2.")
         terms = base
         for _ in range(min(int(exponent.value), len(base)) - 1):
-            self.count(node, len(base) * len(terms))
-            terms = _crossed(node, base, terms)
+            terms = self.crossed(node, base, terms)
         return terms
 
     def count(self, node: syntax.Node, terms: int) -> None:
         """Bounds the work on a formula that adds and removes many terms over and over."""
         self.handled += terms
-        if self.handled > _MAX_HANDLED_TERMS:
+        if terms > _MAX_PASSING_TERMS or self.handled > _MAX_HANDLED_TERMS:
             raise _too_many(node, "too many")
 
     def require_columns(self, node: syntax.Node, terms: list[Term]) -> None:
@@ -280,16 +281,9 @@ class _Algebra:
                 raise node.spot.error(f'There is no column "{name}". {offer}')
 
 
-def _crossed(node: syntax.Node, left: list[Term], right: list[Term]) -> list[Term]:
-    products = (Term(tuple(dict.fromkeys(a.parts + b.parts))) for a in left for b in right)
-    return _distinct(node, islice(products, _MAX_PASSING_TERMS + 1))
-
-
-def _distinct(node: syntax.Node, terms: Iterable[Term]) -> list[Term]:
-    listed = list(terms)
-    if len(listed) > _MAX_PASSING_TERMS:
-        raise _too_many(node, "too many")
+def distinct(terms: Iterable[Term]) -> list[Term]:
+    """Each as it is first written: b:a is a:b."""
     by_key: dict[frozenset[Part], Term] = {}
-    for term in listed:
+    for term in terms:
         by_key.setdefault(term.key, term)
     return list(by_key.values())

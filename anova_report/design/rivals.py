@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
-from anova_report.design.formula import Formula, Term, parse, resolve
+from anova_report.design.formula import Formula, distinct, parse, resolve
 from anova_report.errors import InputError
 from anova_report.options import Options
 
@@ -37,10 +37,8 @@ def parse_rivals(main: Formula, options: Options, reserved: Collection[str]) -> 
 
 
 def united(main: Formula, rivals: Iterable[Formula]) -> Formula:
-    terms: dict[object, Term] = {}
-    for term in (term for each in (main, *rivals) for term in each.terms):
-        terms.setdefault(term.key, term)
-    return replace(main, terms=tuple(sorted(terms.values(), key=lambda term: len(term.parts))))
+    terms = distinct(term for each in (main, *rivals) for term in each.terms)
+    return replace(main, terms=tuple(sorted(terms, key=lambda term: len(term.parts))))
 
 
 def without_columns(options: Options, columns: Collection[str], names: Collection[str]) -> Options:

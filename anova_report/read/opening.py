@@ -87,17 +87,11 @@ def _open_parquet(path: Path, encoding: str | None) -> RawTable:
     else:
         root = Path(*takewhile(lambda part: glob.escape(part) == part, path.parts))
         found = sorted(root.glob(str(path.relative_to(root)))) if root != path else []
-        files = [
-            file for match in found for file in (files_in(match) if match.is_dir() else [match])
-        ]
+        files = [file for each in found for file in (files_in(each) if each.is_dir() else [each])]
         if not files:
             raise _not_found(path)
-        if other := next(
-            (file for file in files if file.suffix.lower() not in (*_PARQUET, "")), None
-        ):
-            raise InputError(
-                f"A pattern may match only Parquet files, but it matches {other.name}."
-            )
+        if others := [file.name for file in files if file.suffix.lower() not in (*_PARQUET, "")]:
+            raise InputError(f"A pattern may match only Parquet files, but it matches {others[0]}.")
     return open_parquet(files, root, describe(path), encoding)
 
 

@@ -57,7 +57,7 @@ Condition: TypeAlias = ColumnTest | Combination
 
 def parse_condition(text: str, period: str | None) -> Condition:
     parser = _ConditionParser(text, period)
-    condition = parser.alternatives(depth=0)
+    condition = parser.joined("or", depth=0)
     if parser.tokens:
         raise parser.expected('"and", "or" or the end')
     return condition
@@ -89,17 +89,12 @@ class _ConditionParser:
         if not self.take(keyword):
             raise self.expected(f'"{keyword}"')
 
-    def alternatives(self, depth: int) -> Condition:
-        parts = [self.requirements(depth)]
-        while self.take("or"):
-            parts.append(self.requirements(depth))
-        return Combination("or", tuple(parts))
-
-    def requirements(self, depth: int) -> Condition:
-        parts = [self.unit(depth)]
-        while self.take("and"):
-            parts.append(self.unit(depth))
-        return Combination("and", tuple(parts))
+    def joined(self, operator: Literal["and", "or"], depth: int) -> Condition:
+        """Each part of an "or" is an "and", which binds tighter."""
+        parts: list[Condition] = []
+        while not parts or self.take(operator):
+            parts.append(self.joined("and", depth) if operator == "or" else self.unit(depth))
+        return Combination(operator, tuple(parts))
 
     def unit(self, depth: int) -> Condition:
         if depth > _DEEPEST:
@@ -107,7 +102,7 @@ class _ConditionParser:
         if self.take("not"):
             return Combination("not", (self.unit(depth + 1),))
         if self.take("("):
-            inner = self.alternatives(depth + 1)
+            inner = self.joined("or", depth + 1)
             self.require(")")
             return inner
         return self.comparison(self.value("a column").text)
