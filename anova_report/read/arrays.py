@@ -58,8 +58,11 @@ def among(text: Array, words: Iterable[str]) -> Mask:
 
 
 def trimmed(text: Array) -> Array:
-    """Text without the spaces around it, and null where that leaves nothing."""
+    """Text with no spaces around it, numbers in ASCII, and null where nothing is left."""
     text = pc.utf8_trim_whitespace(text)
+    if may_hold(text, b"\xef\xbc"):  # The full-width digits of East Asian keyboards start so.
+        is_wide = matches(text, r"^[\x{ff0b}-\x{ff19}]+$")
+        text = pc.if_else(is_wide, pc.utf8_normalize(text, "NFKC"), text)
     return pc.if_else(pc.equal(text, ""), None, text)
 
 

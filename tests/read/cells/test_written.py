@@ -165,3 +165,11 @@ def test_counted_rows_keep_the_note_on_values_below_a_limit(saved):
 )
 def test_long_dates_are_dates_and_not_groups(column, cell):
     assert read(column(cell, cell), V)["v"] == [days(2024, 3, 5)] * 2
+
+
+def test_full_width_digits_are_numbers(column):
+    wide = [
+        text.translate({code: code + 0xFEE0 for code in range(33, 127)}) for text in ("12.5", "-3")
+    ]
+    assert read(column(*wide), V)["v"] == [12.5, -3]
+    assert read(column("7", *wide), V)["v"] == [7, 12.5, -3]
