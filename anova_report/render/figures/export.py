@@ -6,6 +6,7 @@ import re
 from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,9 @@ from anova_report.render.typeface import FAMILY, REGULAR, SEMIBOLD
 
 _DOTS_PER_INCH = 240
 _STACKED_GAP = 8.0
+_STYLE = re.compile(r'style="([^"]*)"')
+# Digits past a hundredth of a point, and turns through no angle.
+_NEEDLESS = re.compile(r'(?<=\.\d\d)\d+(?=[ ",)])| transform="rotate\(-?0 [^"]*"')
 _SVG = (
     '<svg xmlns="http://www.w3.org/2000/svg" width="{0}pt" height="{1}pt"'
     ' viewBox="0 0 {0} {1}" stroke-linejoin="round" text-rendering="geometricPrecision"'
@@ -79,21 +83,24 @@ def _plots(figure: Figure) -> list[str]:
     )
     plots = []
     for axes in filter(Axes.get_visible, figure.axes):
+        for tick in (*axes.xaxis.majorTicks, *axes.yaxis.majorTicks):
+            tick.label1.set_in_layout(False)  # Or each is measured twice.
         start = text.tell()
         axes.draw(renderer)
-        plots.append(re.sub(r"<[^>]+>", _plain_tag, text.getvalue()[start:]))
+        plots.append(re.sub(r"<(?:path|text) [^>]+>", _plain_tag, text.getvalue()[start:]))
     return plots
 
 
 def _plain_tag(tag: re.Match[str]) -> str:
+    text = _STYLE.sub(lambda style: _attributes(style[1]), " ".join(tag[0].split()))
+    return _NEEDLESS.sub("", text)
+
+
+@lru_cache(maxsize=256)
+def _attributes(style: str) -> str:
     """WeasyPrint reads attributes much faster than CSS. Text takes the family of the page."""
-
-    def attributes(style: re.Match[str]) -> str:
-        pairs = re.findall(r"([\w-]+): ([^;]+)", style[1])
-        return " ".join(f'{name}="{value}"' for name, value in pairs if name != "font-family")
-
-    text = re.sub(r'style="([^"]*)"', attributes, " ".join(tag[0].split()))
-    return re.sub(r'(?<=\.\d\d)\d+(?=[ ",)])| transform="rotate\(-?0 [^"]*"', "", text)
+    pairs = re.findall(r"([\w-]+): ([^;]+)", style)
+    return " ".join(f'{name}="{value}"' for name, value in pairs if name != "font-family")
 
 
 class _Unclipped(GraphicsContextBase):
