@@ -8,6 +8,7 @@ from anova_report.run.console import quieten_libraries
 
 signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to answer.
 quieten_libraries()
+gc.set_threshold(200_000)  # Imports make many objects and no garbage.
 for module in ("run.one_report", "render.figures.drawing", "render.html"):
     import_module(f"anova_report.{module}")
 import_module("statsmodels.regression.linear_model")
