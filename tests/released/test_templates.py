@@ -37,9 +37,15 @@ def test_every_block_name_and_filter_works(analysis, suffix):
     assert "Number(" not in text
 
 
+def test_copies_of_its_word_templates_work(analysis):
+    shutil.copytree(HERE / "copies", "ours", ignore=shutil.ignore_patterns("*.html", "*.css"))
+    text = rendered(analysis, ".docx")
+    assert all(part in text for part in ("Births", "Table1", "Figure1"))
+
+
 @pytest.mark.parametrize("name", ["base.html", "parts.html", "print.css"])
-def test_a_whole_copy_that_plans_pages_is_refused_by_name(analysis, name):
+def test_a_whole_copy_that_plans_pages_is_refused_with_the_upgrade_step(analysis, name):
     Path("ours").mkdir()
     shutil.copy(HERE / "copies" / name, "ours")
-    with pytest.raises(InputError, match=name):
+    with pytest.raises(InputError, match=f"{name}.*copy it again"):
         rendered(analysis, ".pdf")
