@@ -175,7 +175,7 @@ def test_a_nested_factors_widest_gap_says_what_it_leaves_out():
     assert "because each drug belongs to just one route" in text
     assert_says(text, "Leaving out route, relief is {} higher where drug is “e”", means.e - means.a)
     text = page("relief ~ route + drug", control="route")
-    assert text.startswith("Relief differs by drug.")
+    assert text.startswith("Relief differs by drug (higher for “c” than for “a”, for example).")
     assert_says(text, "relief is {} higher where drug is “c”", means.c - means.a)
     assert "the widest gap between groups that can be compared" in text
 
