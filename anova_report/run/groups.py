@@ -14,6 +14,7 @@ from anova_report.api import analysis_of
 from anova_report.errors import InputError
 from anova_report.explain.document import Document
 from anova_report.explain.other_documents.groups import Entry, index
+from anova_report.explain.templating.sentences import load_sentences
 from anova_report.fit.driver import Driver
 from anova_report.options import Options
 from anova_report.read.keeping import buckets
@@ -128,7 +129,7 @@ def _entry(job: Job, made: Made) -> Entry:
     files = tuple(filter(None, (stale_reports.link(path, job.index_path) for path in paths)))
     error = ending.error and (
         ending.reason_for_readers(job.options.private)
-        or "No report could be made. The messages of the run say why."
+        or load_sentences(job.filled_options().template).groups.no_report()
     )
     return Entry(ending.group, made.standing, files, ending.failed_checks, error)
 
@@ -144,5 +145,4 @@ def _index(
 ) -> tuple[Document, Options]:
     assert job.by is not None
     options = job.filled_options(job.group_title(None))
-    subtitle = job.formula or f"Predictions of {options.actual}"
-    return index(entries, job.by, subtitle, options, sample, effect), options
+    return index(entries, job.by, job.formula, options, sample, effect), options

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from anova_report.analyse.analysis import Analysis
-from anova_report.analyse.estimates.across_groups import Candidates, candidates
+from anova_report.analyse.estimates.across_groups import GroupCandidates, candidates
 from anova_report.analyse.records import without_rows
 from anova_report.analyse.results import Results
 from anova_report.api import run
@@ -52,7 +52,7 @@ class Made:
     notice: "Notice | None" = None
     # What the index needs of a group's model.
     record: Results | None = None
-    candidates: Candidates | None = None
+    candidates: GroupCandidates | None = None
 
 
 def make(order: Order, render: Render = formats.render) -> Made:

@@ -20,7 +20,7 @@ _MANY_LEVELS = 20
 
 
 @dataclass(frozen=True)
-class Candidates:
+class GroupCandidates:
     """What one group could be compared on: each variable's claim to lead, and its effects."""
 
     claims: Mapping[str, float]
@@ -39,7 +39,7 @@ class GroupEffects:
     differ: bool
 
 
-def candidates(record: Results, effects: Effects) -> Candidates:
+def candidates(record: Results, effects: Effects) -> GroupCandidates:
     """The predictor in focus, or else all that page 1 could lead with."""
     focus = {move.term for move in record.focus}
     shares = {each.term: each.shapley / record.overall.ss_total for each in record.overlap.shares}
@@ -50,7 +50,7 @@ def candidates(record: Results, effects: Effects) -> Candidates:
             lead = shares.get(finding.term, 0) * (len(variable.levels) <= _MANY_LEVELS)
             claims[variable.name] = 1.0 + len(record.findings) if focus else lead
             answers[variable.name] = answer(effects, [Question(c, {}) for c in _steps(variable)])
-    return Candidates(claims, answers, dict(effects.profiles.layout.levels))
+    return GroupCandidates(claims, answers, dict(effects.profiles.layout.levels))
 
 
 def _steps(variable: Variable) -> list[Change]:
@@ -65,7 +65,7 @@ def _steps(variable: Variable) -> list[Change]:
 
 
 def across_groups(
-    groups: Mapping[str, Candidates], refit: Callable[[str], Effects]
+    groups: Mapping[str, GroupCandidates], refit: Callable[[str], Effects]
 ) -> GroupEffects | None:
     """A group is fitted again only if its own steps cannot be restated, as with a curve."""
     claims = Counter[str]()

@@ -85,7 +85,7 @@ def naming_group(document: Document, by: str, group: str, options: Options) -> D
 def index(
     entries: Sequence[Entry],
     by: str,
-    subtitle: str,
+    formula: str | None,
     options: Options,
     sample: Results | None = None,
     effect: GroupEffects | None = None,
@@ -111,7 +111,7 @@ def index(
     values = (*(sentences.notation.write(count(each)) for each in counts), options.period or "")
     return Document(
         title=options.title or say.index_title(label=label),
-        subtitle=subtitle,
+        subtitle=formula or say.audit_subtitle(actual=options.actual),
         author=options.author,
         created=now(),
         facts=tuple(pair for pair in zip(say.each("fact_names"), values, strict=True) if pair[1]),

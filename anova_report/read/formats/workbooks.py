@@ -50,13 +50,13 @@ def open_workbook(path: Path, options: Options) -> dict[str, RawTable]:
     return stackable or tables
 
 
-class _Sheet(NamedTuple):
+class _SheetCells(NamedTuple):
     name: str
     rows: list[Row]
     hidden_lines: tuple[int, ...]
 
 
-def _table(path: Path, sheet: _Sheet, options: Options) -> RawTable:
+def _table(path: Path, sheet: _SheetCells, options: Options) -> RawTable:
     head = sheet.rows[:HEAD_ROWS]
     layout, footnotes = find_layout(head, path.name, options.header_line), set[int]()
 
@@ -99,14 +99,14 @@ def _named(names: list[str], chosen: str, path: Path) -> str:
     raise InputError(f'{path.name} has no sheet "{chosen}". {suggestion(chosen, names, "sheets")}')
 
 
-def _sheet(workbook: CalamineWorkbook, path: Path, name: str) -> _Sheet:
+def _sheet(workbook: CalamineWorkbook, path: Path, name: str) -> _SheetCells:
     suffix, hidden = path.suffix.lower(), tuple[int, ...]()
     if suffix in (".xlsx", ".xlsm"):
         sheet_xml.refuse_far_cell(path, name)
         hidden = sheet_xml.hidden_rows(path, name)
     sheet = workbook.get_sheet_by_name(name, load_merged_cells=suffix != ".ods")
     merges = sheet_xml.ods_merges(path, name) if suffix == ".ods" else sheet.merged_cell_ranges
-    return _Sheet(name, _rows(sheet, merges), hidden)
+    return _SheetCells(name, _rows(sheet, merges), hidden)
 
 
 def _rows(sheet: CalamineSheet, merges: Iterable[sheet_xml.Merge]) -> list[Row]:
