@@ -7,7 +7,6 @@ from markupsafe import escape
 from anova_report.errors import InputError
 from anova_report.explain.document import Figure
 from anova_report.render.prepared import PreparedReport
-from anova_report.render.templating import data_url
 from anova_report.render.typeface import FAMILY, REGULAR, SEMIBOLD
 from anova_report.render.webfonts import web_font
 
@@ -28,7 +27,7 @@ def _svg(prepared: PreparedReport, figure: Figure) -> bytes:
     opening, body = prepared.image(figure, "svg").data.decode().split(">", 1)
     faces = "".join(
         f"@font-face {{ font-family: '{FAMILY}'; font-weight: {face.weight}; "
-        f"src: url({data_url(web_font(face, body), 'font/woff')}); }}"
+        f"src: url({web_font(face, body)}); }}"
         for face in (REGULAR, SEMIBOLD)
     )
     head = f"<title>{escape(figure.alt)}</title><style>{faces}</style>"

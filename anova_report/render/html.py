@@ -5,7 +5,7 @@ from pathlib import Path
 from markupsafe import Markup
 
 from anova_report.render.prepared import PreparedReport
-from anova_report.render.templating import FONT_ADDRESSES, data_url, page
+from anova_report.render.templating import FONT_ADDRESSES, page
 from anova_report.render.webfonts import web_font
 
 _FRAME = Markup(
@@ -27,6 +27,5 @@ def _whole_page(prepared: PreparedReport) -> str:
     text = page(prepared, "screen")
     characters = "".join(set(text))
     for face, marker in FONT_ADDRESSES.items():
-        address = data_url(web_font(face, characters), "font/woff")
-        text = text.replace(f'url("{marker}")', f'url("{address}")', 1)
+        text = text.replace(f'url("{marker}")', f'url("{web_font(face, characters)}")', 1)
     return text

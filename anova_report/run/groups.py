@@ -70,13 +70,9 @@ def run(job: Job, orders: Sequence[Order], console: Console, saved: Callable[[Ma
             console.moved(stale_reports.move_aside([job.index_path]))
             console.statuses.add(Status.REFUSED)  # Even if all were only too small to show.
             return
-        document, options = _index(
-            job, entries, sample, across_groups(offers, partial(_refit, orders))
-        )
-        paths = list({job.index_path, stale_reports.record_of(job.index_path)})
         # A worker on this machine has the libraries loaded, which this process has not.
-        here = map if job.options.scheduler else spread
-        write_undisturbed(next(here(formats.render, [document], [paths], [options])))
+        where = map if job.options.scheduler else spread
+        _write_index(job, entries, sample, across_groups(offers, partial(_refit, orders)), where)
     console.tell(Ending(paths=(job.index_path,)))
 
 
@@ -140,9 +136,20 @@ def _refit(orders: Sequence[Order], group: str) -> Effects:
     return analysis_of(alone, plan.options.private).effects
 
 
-def _index(
-    job: Job, entries: Sequence[Entry], sample: Results | None, effect: GroupEffects | None
-) -> tuple[Document, Options]:
+def _write_index(
+    job: Job,
+    entries: Sequence[Entry],
+    sample: Results | None,
+    effect: GroupEffects | None,
+    where: workers.Map,
+) -> None:
     assert job.by is not None
     options = job.filled_options(job.group_title(None))
+<<<<<<< Updated upstream
     return index(entries, job.by, job.formula, options, sample, effect), options
+=======
+    subtitle = job.formula or f"Predictions of {options.actual}"
+    document = index(entries, job.by, subtitle, options, sample, effect)
+    paths = list({job.index_path, stale_reports.record_of(job.index_path)})
+    write_undisturbed(next(where(formats.render, [document], [paths], [options])))
+>>>>>>> Stashed changes

@@ -18,7 +18,7 @@ from anova_report.render.saving import Files
 from anova_report.report import Report
 from anova_report.run.ending import Ending, Status
 from anova_report.run.jobs.checks import Checks
-from anova_report.run.render_process import Render
+from anova_report.run.workers import Render
 
 if TYPE_CHECKING:
     from anova_report.run.delivery.notices import Notice

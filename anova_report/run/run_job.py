@@ -57,17 +57,17 @@ def _write(
     if job.by:
         _write_groups(job, console, shelf, saved)
         return
-    from anova_report.run.render_process import renderer_for
+    from anova_report.run.workers import renderer_for
 
     formats.require_suffixes(job.paths())
     check_paths(job)
-    with renderer_for(job.paths(), job.filled_options(), bool(job.pages)) as renderer:
+    with renderer_for(job.paths(), job.filled_options(), bool(job.pages)) as (require, render):
         import_module("anova_report.planning")  # While the other process checks the outputs.
-        renderer.require()
+        require()
         order = _read(job, shelf)
         from anova_report.run.one_report import make
 
-        made = make(order, renderer.render)
+        made = make(order, render)
     write_undisturbed(made.files)
     console.tell(made.ending)
     saved(made)

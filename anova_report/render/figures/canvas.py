@@ -140,7 +140,7 @@ class Plot:
         return np.asarray(np.subtract(points, (box.left, box.bottom)) / (box.width, -box.height))
 
     def line(self, x: ArrayLike, y: ArrayLike, colour: str, width: float, **style: Any) -> None:
-        self.axes.add_artist(Line2D(np.ravel(x), np.ravel(y), lw=width, color=colour, **style))
+        self.axes.add_line(Line2D(np.ravel(x), np.ravel(y), lw=width, color=colour, **style))
 
     def strokes(
         self, x: tuple[Any, Any], y: tuple[Any, Any], colour: str, width: float, **style: Any
@@ -155,7 +155,7 @@ class Plot:
         """Rectangles as one artist, each given as left, top, right and bottom."""
         corners = np.reshape(boxes, (-1, 4))[:, [(0, 1), (2, 1), (2, 3), (0, 3)]]
         shapes = PolyCollection(corners, facecolors=fills, joinstyle="miter", **style)
-        self.axes.add_collection(shapes, autolim=False)
+        self.axes.add_collection(shapes)
 
     def dots(self, x: ArrayLike, y: ArrayLike, colour: str, size: float, **style: Any) -> None:
         plain: dict[str, Any] = {"marker": "o", "markeredgewidth": 0, "zorder": 2.5}
