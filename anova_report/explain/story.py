@@ -22,13 +22,13 @@ from anova_report.options import Options
 
 _WHOLE_PERCENTS_FROM = 0.2
 
-Told = TypeVar("Told", bound=Results | AuditResults, covariant=True)
+Record = TypeVar("Record", bound=Results | AuditResults, covariant=True)
 
 
-class Telling(Generic[Told]):
+class BaseStory(Generic[Record]):
     """What a report and an audit share. Every macro can read it as `story`."""
 
-    def __init__(self, results: Told, options: Options) -> None:
+    def __init__(self, results: Record, options: Options) -> None:
         self.results, self.options = results, options
         self.say = load_sentences(options.template)
         self.words = Words(results.columns, options, self.say)
@@ -39,7 +39,7 @@ class Telling(Generic[Told]):
         return self.say.notation.write(number)
 
 
-class Story(Telling[Results]):
+class Story(BaseStory[Results]):
     def __init__(self, results: Results, options: Options) -> None:
         super().__init__(results, options)
         self.naming = TermNames(results, self.words)
@@ -142,15 +142,6 @@ class Story(Telling[Results]):
         """The labels of the columns whose rows the findings take as belonging together."""
         units = self.results.errors.units
         return list(map(self.words.label, units.columns)) if units else []
-
-    @property
-    def errors(self) -> str:
-        """A note on the findings' standard errors, where they are not the classical ones."""
-        return self.say.standard_errors.note()
-
-    def notes(self, *notes: str) -> tuple[str, ...]:
-        """Notes for a table whose tests or intervals have the findings' errors."""
-        return tuple(filter(None, (*notes, self.errors)))
 
     @property
     def absorbed(self) -> ColumnUse | None:

@@ -141,10 +141,8 @@ class _Page:
         fits = {group: each.r_squared for group, each in self.fitted.items() if each.r_squared}
         if len(fits) < 2:
             return
-        ends = [
-            (self.names[g], fits[g])
-            for g in (end(fits, key=fits.__getitem__) for end in (min, max))
-        ]
+        low, high = min(fits, key=fits.__getitem__), max(fits, key=fits.__getitem__)
+        ends = [(self.names[group], fits[group]) for group in (low, high)]
         yield self.say.as_paragraph("fits", "finding", ends=ends)
         if len(self._first.shares) > 1:
             ((term, wins),) = Counter(_largest(self.fitted[each]) for each in fits).most_common(1)
@@ -152,11 +150,8 @@ class _Page:
             yield self.say.as_paragraph("largest", "finding", **facts)
 
     def comparison(self) -> Table:
-        entries, response = (
-            [entry for entry in self.entries if entry.standing],
-            self._first.response,
-        )
-        means = Scale.of(each.mean for each in self.fitted.values())
+        entries = [entry for entry in self.entries if entry.standing]
+        response, means = self._first.response, Scale.of(each.mean for each in self.fitted.values())
         return self.say.as_table(
             "groups",
             (self._row(entry, means) for entry in entries),

@@ -8,7 +8,7 @@ from typing import Any
 from anova_report.analyse.checking.sensitivity import Changed, Sensitivity
 from anova_report.analyse.described.data import Mistake
 from anova_report.explain.document import Paragraph
-from anova_report.explain.story import Story, Telling
+from anova_report.explain.story import BaseStory, Story
 from anova_report.explain.wording import numbers, phrases
 from anova_report.explain.wording.numbers import Scale
 from anova_report.explain.wording.words import joined
@@ -32,7 +32,7 @@ def caveats(story: Story) -> list[Paragraph]:
     return [replace(each, role="alert") for each in found]
 
 
-def slips(story: Telling[Any]) -> list[Paragraph]:
+def slips(story: BaseStory[Any]) -> list[Paragraph]:
     """For an audit, which has no other place for the way out."""
     found = [*_missing_codes(story, blanking_advice(story)), *_rows_lost(story)]
     return [replace(each, role="alert") for each in found]
@@ -49,7 +49,7 @@ def told_plainly(story: Story) -> list[str]:
     return [name for name in names if name not in retold and not story.findings[name].control]
 
 
-def mistakes(story: Telling[Any], kind: str) -> list[Mistake]:
+def mistakes(story: BaseStory[Any], kind: str) -> list[Mistake]:
     return [each for each in story.results.mistakes if each.kind == kind]
 
 
@@ -57,7 +57,7 @@ def followed_by(paragraph: Paragraph, sentence: str) -> Paragraph:
     return replace(paragraph, text=joined(paragraph.text, sentence))
 
 
-def _missing_codes(story: Telling[Any], more: str) -> Iterator[Paragraph]:
+def _missing_codes(story: BaseStory[Any], more: str) -> Iterator[Paragraph]:
     codes, seen = mistakes(story, "missing code"), []
     for name in dict.fromkeys(code.column for code in codes):
         own = [code for code in codes if code.column == name]
@@ -67,7 +67,7 @@ def _missing_codes(story: Telling[Any], more: str) -> Iterator[Paragraph]:
         yield followed_by(story.say.caveats.as_paragraph("missing_code", seen=seen), more)
 
 
-def blanking_advice(story: Telling[Any]) -> str:
+def blanking_advice(story: BaseStory[Any]) -> str:
     known = (each for each in mistakes(story, "missing code") if each.value is not None)
     return story.say.trust.blank_codes(codes=[quote(f"{m.column}={m.value:.15g}") for m in known])
 
@@ -146,7 +146,7 @@ def _reading(story: Story) -> Iterator[Paragraph]:
         yield say.as_paragraph("possible_codes", columns=columns)
 
 
-def _rows_lost(story: Telling[Any]) -> Iterator[Paragraph]:
+def _rows_lost(story: BaseStory[Any]) -> Iterator[Paragraph]:
     say, rows, differing = story.say.caveats, story.results.rows, mistakes(story, "dropped differ")
     if not (differing or mistakes(story, "many dropped")):
         return
@@ -162,7 +162,7 @@ def _rows_lost(story: Telling[Any]) -> Iterator[Paragraph]:
     yield followed_by(lost, _lost_differ(story, differing[0]) if differing else say.lost_unknown())
 
 
-def _lost_differ(story: Telling[Any], mistake: Mistake) -> str:
+def _lost_differ(story: BaseStory[Any], mistake: Mistake) -> str:
     say, name, values = story.say.caveats, str(mistake.column), (mistake.value, mistake.kept)
     if mistake.level is not None:
         level = story.words.level(name, mistake.level)

@@ -48,8 +48,10 @@ def blocks(story: Story) -> Iterator[Block]:
 
 
 def method(story: Story) -> str:
-    errors, pairs = story.results.errors, story.options.pairs or "tukey"
-    own_spreads = errors.why == "spread" and len(story.terms) == 1 and not story.options.weights
+    errors, rows, pairs = story.results.errors, story.results.rows, story.options.pairs or "tukey"
+    own_spreads = (
+        errors.why == "spread" and len(story.terms) == 1 and rows.total_weight == rows.used
+    )
     return "games-howell" if pairs == "tukey" and own_spreads else pairs
 
 

@@ -12,7 +12,7 @@ from platform import python_version
 from typing import Any
 
 from anova_report.explain.document import Block, Code, Document, Paragraph, Section, Table
-from anova_report.explain.story import Telling, Told
+from anova_report.explain.story import BaseStory, Record
 from anova_report.options import Options
 
 _LIBRARIES = ("statsmodels", "numpy", "scipy", "pandas")
@@ -29,7 +29,7 @@ def now() -> datetime:
 
 
 def document(
-    story: Telling[Told],
+    story: BaseStory[Record],
     title: str,
     subtitle: str,
     sections: Iterable[Section],
@@ -52,7 +52,7 @@ def document(
     return Document(title, subtitle, options.author, now(), facts, (*sections,), results, notation)
 
 
-def data_tables(story: Telling[Told]) -> Iterator[Table]:
+def data_tables(story: BaseStory[Record]) -> Iterator[Table]:
     """The columns in use, and what was skipped or converted in reading them, if anything."""
     say, columns, label = story.say.provenance, story.results.columns, story.words.label
     labelled = any(label(each.name) != each.name for each in columns)
@@ -79,7 +79,7 @@ def _spans(lines: Sequence[int]) -> list[str]:
     return [f"{span[0]}–{span[-1]}" if len(span) > 1 else str(span[0]) for span in spans]
 
 
-def reproduction(story: Telling[Told], verb: str, formula: str | None) -> Iterator[Block]:
+def reproduction(story: BaseStory[Record], verb: str, formula: str | None) -> Iterator[Block]:
     say, options, origin = story.say.provenance, story.options, story.results.data
     data = "DATABASE_URL" if options.query else origin.name if origin.format else "data.csv"
     hidden = [word for word in (options.where, options.query) if word and options.private]

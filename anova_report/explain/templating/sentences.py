@@ -101,7 +101,12 @@ class MacroFile:
     def __getattr__(self, name: str) -> Callable[..., str]:
         if name.startswith("_") or name not in self._macros:
             raise AttributeError(f'{self._name} has no macro "{name}"')
-        return lambda *given, **facts: tidy(self._raw(name, facts, *given))
+
+        def sentence(*given: object, **facts: object) -> str:
+            return tidy(self._raw(name, facts, *given))
+
+        self.__dict__[name] = sentence
+        return sentence
 
     def each(self, name: str, /, **facts: object) -> list[str]:
         """A macro that lists labels between bars."""

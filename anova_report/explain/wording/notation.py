@@ -4,6 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
+from anova_report.explain.templating.template_folder import settings
+
+_SHIPPED = settings("numbers.toml", None)
 NOTHING = "–"
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -71,13 +74,11 @@ class Halves(NamedTuple):
 class Notation:
     """The keys of templates/numbers.toml."""
 
-    decimal: str = "."
-    thousands: str = ","
-    percent: str = "%"
-    range: str = " to "
-    powers: Mapping[str, str] = field(
-        default_factory=lambda: {"6": "million", "9": "billion", "12": "trillion"}
-    )
+    decimal: str = _SHIPPED["decimal"]
+    thousands: str = _SHIPPED["thousands"]
+    percent: str = _SHIPPED["percent"]
+    range: str = _SHIPPED["range"]
+    powers: Mapping[str, str] = field(default_factory=_SHIPPED["powers"].copy)
 
     def write(self, item: Number | Range | str) -> str:
         if isinstance(item, Range):

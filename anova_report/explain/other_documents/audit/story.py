@@ -3,7 +3,7 @@
 from anova_report.analyse.audit.result import AuditResults
 from anova_report.analyse.audit.sums import Audited
 from anova_report.analyse.records import Estimate
-from anova_report.explain.story import Telling
+from anova_report.explain.story import BaseStory
 from anova_report.explain.wording.notation import Number
 from anova_report.explain.wording.numbers import Scale, significant
 from anova_report.options import Options
@@ -12,7 +12,7 @@ from anova_report.options import Options
 MOST_SHOWN = 6
 
 
-class AuditStory(Telling[AuditResults]):
+class AuditStory(BaseStory[AuditResults]):
     def __init__(self, results: AuditResults, options: Options) -> None:
         super().__init__(results, options)
         self.shown = results.audit[:MOST_SHOWN]

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from anova_report.analyse.ranking import largest_first
-from anova_report.explain.document import Block, Heading
+from anova_report.explain.document import Block, Heading, Paragraph
 from anova_report.explain.story import Story
 from anova_report.explain.tables import row
 from anova_report.explain.wording.numbers import percent
+from anova_report.explain.wording.words import joined
 
 _RANKS, _DIFFERENCES = 3, 6
 
@@ -16,7 +17,8 @@ def blocks(story: Story) -> Iterator[Block]:
         return
     say, ranked = story.say.resamples, largest_first(boot.shares, lambda each: each.share)
     yield Heading(say.heading())
-    yield say.as_paragraph("summary", top=ranked[0])
+    lead = say.lead(gap=boot.differences[0]) if boot.differences else ""
+    yield Paragraph(joined(say.repeated(), say.largest(top=ranked[0]), lead))
     rows = []
     for each in ranked:
         shares = map(percent, (each.share, each.low, each.high))
