@@ -12,11 +12,9 @@ from anova_report.analyse.estimates.effects import Effects
 from anova_report.analyse.results import Results
 from anova_report.api import analysis_of
 from anova_report.errors import InputError
-from anova_report.explain.document import Document
 from anova_report.explain.other_documents.groups import Entry, index
 from anova_report.explain.templating.sentences import load_sentences
 from anova_report.fit.driver import Driver
-from anova_report.options import Options
 from anova_report.read.keeping import buckets
 from anova_report.read.source import Source
 from anova_report.read.subsets.groups import MISSING_GROUP, split
@@ -145,11 +143,6 @@ def _write_index(
 ) -> None:
     assert job.by is not None
     options = job.filled_options(job.group_title(None))
-<<<<<<< Updated upstream
-    return index(entries, job.by, job.formula, options, sample, effect), options
-=======
-    subtitle = job.formula or f"Predictions of {options.actual}"
-    document = index(entries, job.by, subtitle, options, sample, effect)
+    document = index(entries, job.by, job.formula, options, sample, effect)
     paths = list({job.index_path, stale_reports.record_of(job.index_path)})
     write_undisturbed(next(where(formats.render, [document], [paths], [options])))
->>>>>>> Stashed changes
