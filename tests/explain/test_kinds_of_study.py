@@ -453,3 +453,10 @@ def test_one_of_several_ratings_is_no_label_whatever_its_name(noise):
     text = page_one(data.assign(y=ratings @ [3, 2, 1] + noise(size=200)), "y ~ .")
     assert "for each rise of 1 in location" in text
     assert "only labels" not in text
+
+
+def test_arbitrary_codes_are_groups_and_the_tasters_do_not_lead(noise):
+    data = pd.DataFrame({"judge": np.repeat(list("abcdefghij"), 3), "jar": [298, 493, 937] * 10})
+    data["y"] = np.repeat(noise(0, 6, 10), 3) + np.tile([4, 3, 0], 10) + noise(0, 0.5, 30)
+    text = page_one(data, "y ~ judge + jar")
+    assert text.startswith("y differs by jar (highest for 298, lowest for 937).")

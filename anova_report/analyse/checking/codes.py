@@ -23,7 +23,7 @@ from anova_report.design.formula import Part, Term
 from anova_report.fit.grouping import sum_by
 from anova_report.fit.linear import independent, lengths, remainder
 
-_MOST_GROUPS, _FEW_GROUPS = 500, 20
+_MOST_GROUPS, _FEW_GROUPS = 500, 100
 _ROWS_A_GROUP = 3
 _MANY_VALUES = 10
 _TOO_FEW_FOR_A_CURVE = 4
@@ -36,8 +36,8 @@ _ROUGH_SHARE = 0.25
 _GROUP_WORD = re.compile(
     "arm|batch|block|brand|breed|category|city|clinic|code|colou?r|condition|country|county|"
     "department|diet|district|ethnicity|group|hospital|id|industry|location|machine|method|"
-    "occupation|operator|origin|participant|patient|plot|race|region|religion|school|sector|"
-    "site|species|state|subject|supplier|treatment|type|variety"
+    "occupation|operator|origin|participant|patient|plot|product|race|region|religion|school|"
+    "sector|site|species|state|subject|supplier|treatment|type|variety"
 )
 # Times and doses are set in equal numbers too, and are meant as amounts.
 _AMOUNT_WORD = re.compile(
@@ -207,8 +207,10 @@ def _last_word(name: str) -> str:
 
 
 def _numbers_equal_groups(counts: Mapping[float, int]) -> bool:
-    """Whether the values are 1 to k, in numbers more equal than chance would leave them."""
-    if sorted(counts) != list(range(1, len(counts) + 1)):
+    """Whether the values are 1 to k, or as arbitrary as 298, 493 and 937, in equal numbers."""
+    values = np.array(sorted(counts), int)
+    odd = values[0] > 100 and np.gcd.reduce(values) == 1 and np.diff(values).min() > 20
+    if not (odd or (values == np.arange(1, len(values) + 1)).all()):
         return False
     sizes = np.array(list(counts.values()))
     chi_square = ((sizes - sizes.mean()) ** 2).sum() / sizes.mean()

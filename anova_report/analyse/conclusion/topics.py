@@ -1,5 +1,6 @@
 """What page 1 speaks of: each set as one, each other subject, and which of them lead."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import permutations
@@ -34,8 +35,9 @@ _IN_THE_HEADLINE = 3
 _MANY_TRIES = 8
 # A factor with more groups is background while anything else is clear.
 _MANY_GROUPS = 20
-# So are numbered groups, unless they are few and not named as blocks.
+# So are numbered groups and the people who were measured, unless they are few and no blocks.
 _FEW_CODES = 5
+_PEOPLE = re.compile(r"(?i)(?<![a-z])(id|judge|panell?ist|participant|patient|rater|subject)s?$")
 
 TopicKind = Literal["predictor", "set", "dependence", "label", "curve", "revised", "within"]
 TopicVerdict = Literal["clear", "chance", "unclear", "untested", "control", "covered", "undone"]
@@ -233,7 +235,9 @@ def _headline(evidence: Evidence, clear: Sequence[Topic], total: float) -> list[
         if topic.kind == "label":
             few = len(variable.summary.values or range(_MANY_GROUPS)) <= _FEW_CODES
             return not few or bool(BLOCK_WORD.search(variable.name))
-        many = len(variable.levels) > _MANY_GROUPS
+        many = len(variable.levels) > (
+            _FEW_CODES if _PEOPLE.search(variable.name) else _MANY_GROUPS
+        )
         return topic.kind == "within" or (topic.kind == "predictor" and many)
 
     if not clear:

@@ -18,6 +18,8 @@ Named = TypeVar("Named")
 
 _LEVEL_DIGITS = 9
 
+_WIDEST_SPREAD_OF_YEARS = 150
+
 
 def joined(*sentences: str) -> str:
     return " ".join(filter(None, sentences))
@@ -85,7 +87,9 @@ class Words:
         if self.is_date(name):
             moment = datetime(1970, 1, 1) + timedelta(minutes=round(value * 1440))
             return moment.isoformat(" ", "minutes").removesuffix(" 00:00")
-        return self.amount(name, numbers.plain(value))
+        column = self.columns.get(name)
+        is_amount = column is not None and (column.spread or 0) > _WIDEST_SPREAD_OF_YEARS
+        return self.amount(name, numbers.exact(value) if is_amount else numbers.plain(value))
 
     def is_named(self, name: str, value: float | str) -> bool:
         """Whether the analyst has given this level a name, such as "smokers"."""

@@ -152,6 +152,9 @@ NO_TIES = {
     "sorted by an amount": lambda rows: left_out(rows, AGES, AGES / 12).sort_values("z"),
     "sorted by the outcome": lambda rows: rows.sort_values("y").assign(record=np.arange(600)),
     "sorted by it within arms": lambda rows: rows.sort_values(["arm", "y"], ascending=False),
+    "ranked by a total within arms": lambda rows: rows.assign(
+        total=rows.y + RANDOM.normal(size=600)
+    ).sort_values(["arm", "total"]),
     "low outcomes, then high": lambda rows: pd.concat([rows[rows.y < 0], rows[rows.y >= 0]]),
     "sorted along a curve": lambda rows: rows.assign(y=rows.y + np.sin(rows.x * 2)).sort_values(
         "x"

@@ -22,7 +22,7 @@ from anova_report.design.rows import Flags
 
 _LEAST_ROWS = 3 * LEAST_UNITS
 _LEAST_CORRELATION = 0.05
-_MOST_STRETCHES = 200
+_MOST_STRETCHES, _MOST_PIECES = 200, 6
 # The level at which a correlation that has been found must still show, after an explanation.
 _STILL = 0.02
 # A series steps against its run about half the time, and a file sorted by hand now and then.
@@ -116,7 +116,11 @@ def _is_clock(column: Labelling) -> bool:
     """A column in the order of the rows, in even steps: a counter, a year or a date."""
     if column.form == "date":
         return bool(np.count_nonzero(np.diff(column.codes)) < column.count)
-    if column.count < LEAST_UNITS or not _rises_or_falls(column):
+    return _rises_or_falls(column) and _has_even_steps(column)
+
+
+def _has_even_steps(column: Labelling) -> bool:
+    if column.count < LEAST_UNITS:
         return False
     steps = np.diff(np.sort(column.values[np.isfinite(column.values)]))
     return bool(len(steps) and np.mean(np.isclose(steps, np.median(steps), rtol=0.15)) >= 0.7)
@@ -178,9 +182,9 @@ def _outlasts_sorting(look: Look) -> bool:
         left, spent = errors, 0
         if 2 < column.count <= rows / 5 and _staying(column) < 0.3:
             left, spent = errors - means_by(column.codes, errors)[column.codes], 1
-        elif column.count > 4 and _is_sorted_amount(look, column):
-            places, spent = np.arange(rows), 3 if rows < 200 else 5
-            left = errors - Polynomial.fit(places, errors, spent)(places)
+        elif column.count > 4 and (pieces := _sorted_pieces(look, column)):
+            degree = 3 if rows < 200 else 5
+            left, spent = np.hstack([_detrended(p, degree) for p in pieces]), degree * len(pieces)
         elif column.count > 4 and not timed and _is_roughly_sorted(look, column):
             left, spent = errors - Polynomial.fit(column.codes, errors, 4)(column.codes), 4
         if spent and not _is_beyond(_lagged(left) + spent / rows, rows, _STILL):
@@ -188,8 +192,20 @@ def _outlasts_sorting(look: Look) -> bool:
     return True
 
 
-def _is_sorted_amount(look: Look, column: Labelling) -> bool:
-    return _rises_or_falls(column) and (column.columns[0] in look.numbers or not _is_clock(column))
+def _sorted_pieces(look: Look, column: Labelling) -> list[Floats]:
+    """The residuals, cut where an amount that sets the file's order starts afresh."""
+    values = column.values[column.codes]
+    if np.isnan(values).mean() >= 0.5:
+        return []
+    pieces = np.split(look.errors, np.flatnonzero(_against(values)) + 1)
+    if len(pieces) > _MOST_PIECES or min(map(len, pieces)) < _LEAST_ROWS:
+        return []
+    return pieces if column.columns[0] in look.numbers or not _has_even_steps(column) else []
+
+
+def _detrended(values: Floats, degree: int) -> Floats:
+    places = np.arange(len(values))
+    return np.asarray(values - Polynomial.fit(places, values, degree)(places))
 
 
 def _is_roughly_sorted(look: Look, column: Labelling) -> bool:

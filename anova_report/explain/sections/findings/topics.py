@@ -118,7 +118,8 @@ def _overlaps(story: Story, full: Sequence[Topic]) -> list[str]:
     """Who overlaps with whom, where a finding has not already said."""
     say, results = story.say.findings, story.results
     shifted = (story.notable_shifts.get(term) for each in full for term in each.terms)
-    clear = {term for t in results.conclusion.topics if t.verdict == "clear" for term in t.terms}
+    topics = (t for t in results.conclusion.topics if t.verdict == "clear" and t.kind != "label")
+    clear = {term for each in topics for term in each.terms}
     said = [{s.term, s.through} for s in shifted if s and s.verdict != "steady"]
     pairs = [
         pair
