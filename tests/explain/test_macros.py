@@ -1,6 +1,7 @@
 """What macros read is there in every branch, and the user's text is never taken for their marks."""
 
 import ast
+import re
 from collections import Counter
 from functools import cache
 from importlib.resources import files
@@ -12,13 +13,14 @@ from jinja2.runtime import LoopContext
 
 from anova_report import Report, analyze, audit
 from anova_report.errors import InputError
-from anova_report.explain.document import Table
+from anova_report.explain.document import Figure, Table
 from anova_report.explain.other_documents.audit.story import AuditStory
 from anova_report.explain.story import Story
 from anova_report.explain.templating.template_folder import SHIPPED
 from anova_report.options import Options
 from tests.explain.cases import blocks, frame, prose, report
 from tests.explain.library import audits
+from tests.explain.ties import assert_says
 
 SOURCES = [ast.parse(p.read_text("utf-8")) for p in Path(str(files("anova_report"))).rglob("*.py")]
 NODES = [node for source in SOURCES for node in ast.walk(source)]
@@ -120,6 +122,18 @@ def test_a_table_takes_its_headings_and_their_groups_from_one_macro(tmp_path):
         ("Of 120", "P", False),
         ("Of 120", "r", True),
     ]
+
+
+def test_the_manuals_macros_reword_the_report(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "templates.md").read_text("utf-8")
+    macros = re.findall(r"(?s)\{% macro (?:triangle|ranks)_.*?endmacro %\}", manual)
+    document = with_macro(tmp_path, "\n".join(macros))
+    triangle, r_squared = (
+        blocks(document, Figure, "geometry")[0],
+        document.results["overall"]["r_squared"],
+    )
+    assert_says(triangle.caption, "The model explains {} of the total", r_squared)
+    assert blocks(document, Table, "geometry")[0].heads[-1].text == "Dimensions"
 
 
 def test_too_few_headings_are_refused(tmp_path):
