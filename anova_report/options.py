@@ -176,7 +176,7 @@ def require_known(noun: str, names: Iterable[str], known: Collection[str], place
         raise InputError(f'Unknown {noun} "{name}"{place}. {suggestion(name, known, f"{noun}s")}')
 
 
-def coerce(name: str, value: object, kind: Any) -> Any:
+def coerce(name: str, value: Any, kind: Any) -> Any:
     """`value` as the type `kind`, or a refusal that names the setting."""
     if isinstance(kind, UnionType):
         (inner,) = set(get_args(kind)) - {NoneType}
