@@ -37,11 +37,12 @@ def f_and_p(test: "Test | Overall") -> Items:
 
 
 def _cell(item: Item) -> Cell:
-    if isinstance(item, int):
-        item = numbers.count(item)
-    if isinstance(item, Number):
-        return Cell(item, item.value)
-    return _ABSENT if item is None else item if isinstance(item, Cell) else Cell(item)
+    if item is None or isinstance(item, Cell):
+        return item or _ABSENT
+    if isinstance(item, str | Range):
+        return Cell(item)
+    number = item if isinstance(item, Number) else numbers.count(item)
+    return Cell(number, number.value)
 
 
 def arranged(

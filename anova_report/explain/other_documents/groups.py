@@ -159,7 +159,7 @@ class _Page:
             outcome=response and self._label(response),
             unit=self.options.unit.get(response or ""),
             shares=list(map(self._label, self._first.shares)),
-            formats=len(entries[0].files) - 1,
+            formats=max(len(entry.files) for entry in entries) - 1,
         )
 
     def _row(self, entry: Entry, means: Scale) -> Items:

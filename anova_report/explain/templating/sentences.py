@@ -214,7 +214,8 @@ def _shipped_folder() -> tuple[Notation, jinja2.Environment]:
 
 def _by_story(method: str, context: Context, given: Any) -> Any:
     apply = attrgetter(method)(context["story"])
-    return apply(given) if isinstance(given, str | int | float) else list(map(apply, given))
+    several = isinstance(given, Iterable) and not isinstance(given, str)
+    return list(map(apply, given)) if several else apply(given)
 
 
 def tidy(text: str) -> str:
