@@ -241,3 +241,10 @@ class TestLongFiles:
     def test_r_quoting(self, saved):
         text = '"y","g"\n' + '1,"EU"\n2,NA\n3,"NA"\n' * 200
         assert read(saved(text))["g"] == ["EU", None, "NA"] * 200
+
+
+def test_bad_bytes_far_down_are_refused_in_any_column(tmp_path, small_blocks):
+    rows = [f"{i},{i % 7},note".encode() for i in range(3_000)]
+    rows[2_500] = b"1,2,\xff"
+    (tmp_path / "late.csv").write_bytes(b"\n".join([b"y,x,note", *rows]))
+    assert "do not fit its encoding" in refusal(tmp_path / "late.csv", encoding="utf-8")
