@@ -328,6 +328,14 @@ def test_stacked_outcomes_of_a_small_group_reach_nothing():
     assert seen[0] == seen[1]
 
 
+@pytest.mark.parametrize("formula", ["value ~ team", "value ~ team + name", "value ~ team * name"])
+def test_stacking_does_not_make_a_group_of_four_people_larger(formula):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(15, 3)), columns=list("abc"))
+    table["team"] = ["four"] * 4 + ["five"] * 5 + ["six"] * 6
+    rows = analyze(table, formula, stack="a,b,c", private=True).results["rows"]
+    assert (rows["used"], rows["set_aside"]) == (33, 12)
+
+
 def test_the_outcomes_of_dropped_rows_are_not_blamed_or_averaged():
     table = pd.DataFrame({"x": np.cos(np.arange(60)), "y": np.sin(np.arange(60)), "w": 1})
     table.loc[:19, ["x", "y"]], table.loc[20, "w"] = [np.nan, 50], 0

@@ -87,6 +87,8 @@ def grouping_rule(source: Source, formula: Formula, options: Options) -> Rule:
         {name: max(2, 1 + width) for name, width in widths.items() if name not in roles.factors},
         tuple(term.columns for term in formula.terms),
         options.weight_kind == "counts",
+        next((note.count for note in source.reading if note.kind == "stacked"), 1),
+        options.names_to,
     )
 
 

@@ -31,7 +31,8 @@ class Rule:
     """What makes a group. Each of `factors` does, and each term crosses those that it holds.
 
     A number counts too while it has at most `most_values`, as the model then fits each value a
-    mean of its own. With `counts`, a row stands for as many people as its weight.
+    mean of its own. With `counts`, a row stands for as many people as its weight. With
+    `stacked`, a person has up to so many rows, one for each level of the column `stacked_names`.
     """
 
     selection: Selection
@@ -40,6 +41,13 @@ class Rule:
     most_values: Mapping[str, int]
     terms: tuple[Columns, ...]
     counts: bool
+    stacked: int
+    stacked_names: str
+
+    def fewest_rows(self, crossing: Columns) -> int:
+        """As many as must come from five people. All the rows hold any one level's people."""
+        each = 1 if self.stacked_names in (crossing or self.factors) else self.stacked
+        return (SMALL_GROUP - 1) * each + 1
 
     def crossings(self, numbers: Collection[str]) -> set[Columns]:
         grouped = [*self.factors, *(name for name in self.most_values if name in numbers)]
@@ -83,7 +91,7 @@ def set_aside_small_groups(source: Source, rule: Rule, driver: Driver) -> Privat
         few = [name for name, values in census.values.items() if values is not None]
         found = {key: small.get(key, frozenset()) for key in {*small, *rule.crossings(few)}}
         for key, sizes in census.sizes.items():
-            found[key] |= {cell for cell, size in sizes.items() if size < SMALL_GROUP}
+            found[key] |= {cell for cell, size in sizes.items() if size < rule.fewest_rows(key)}
         if found[()] or not census.sizes[()]:
             raise TooFewRowsError(
                 f"There is no report: every row is in a group or cell of fewer than {SMALL_GROUP} "
