@@ -11,10 +11,12 @@ import statsmodels.formula.api as smf
 from pytest import approx
 
 from anova_report.api import analyze, run
+from anova_report.errors import AnovaReportError
 from anova_report.fit import driver, gathering, sandwich
 from anova_report.options import Options
 from anova_report.planning import plan
 from anova_report.read.formats import delimited
+from anova_report.read.keeping import storage
 from anova_report.read.keeping.storage import Store
 from anova_report.read.subsets.groups import take
 
@@ -123,3 +125,17 @@ def test_work_that_starts_early_waits_for_no_slow_library(module, late):
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     )
     assert not late & set(loaded.stdout.split())
+
+
+def test_rows_beyond_the_memory_give_the_same_results(shops, monkeypatch):
+    held = in_pieces(shops, "tied ~ x + z + a").results
+    monkeypatch.setattr(storage, "MEMORY_BYTES", 0)
+    monkeypatch.setattr(storage, "_UNWRITTEN_BYTES", 0)
+    assert in_pieces(shops, "tied ~ x + z + a").results["findings"] == held["findings"]
+
+
+def test_a_temporary_folder_that_fails_is_named(shops, monkeypatch, tmp_path):
+    monkeypatch.setattr(storage, "MEMORY_BYTES", 0)
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "absent"))
+    with pytest.raises(AnovaReportError, match="Set TMPDIR"):
+        analyze(shops, "y ~ x")

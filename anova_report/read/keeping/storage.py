@@ -4,7 +4,9 @@ import pickle
 import tempfile
 import threading
 import weakref
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import IO, Any, TypeVar
@@ -17,6 +19,7 @@ from anova_report.read.table import BATCH_ROWS, Chunk, RawTable
 Item = TypeVar("Item")
 
 MEMORY_BYTES = 48 * 2**20
+_UNWRITTEN_BYTES = 24 * 2**20
 
 
 class Store:
@@ -29,11 +32,20 @@ class Store:
         self._room = share * MEMORY_BYTES
         self._file: IO[bytes] | None = None
         self._lock = threading.Lock()
+        # Writing can take as long as parsing, so it has a thread of its own.
+        self._writer = ThreadPoolExecutor(1)
+        self._unwritten: deque[tuple[Future[int], float]] = deque()  # With the room before each.
 
     def keep(self, item: Item, size: int) -> Callable[[], Item]:
         """A function that gives the item back, and takes it along to any other process."""
         self._room -= size
-        return _Held(item) if self._room >= 0 else _Written(self, self._write(item))
+        if self._room >= 0:
+            return _Held(item)
+        while self._unwritten and self._unwritten[0][1] - self._room > _UNWRITTEN_BYTES:
+            self._unwritten.popleft()[0].result()
+        start = self._writer.submit(self._write, item)
+        self._unwritten.append((start, self._room + size))
+        return _Written(self, start)
 
     def add(self, batch: Batch) -> "StoredPartition":
         size = 8 * len(batch.lines) * (1 + len(batch.numbers) + len(batch.factors))
@@ -51,9 +63,10 @@ class Store:
             if self._file is None:
                 self._file = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the store)
                 weakref.finalize(self, self._file.close)
-            start = self._file.seek(0, 2)
-            pickle.dump(item, self._file, protocol=5)
-            self._file.flush()
+            with self._lock:
+                start = self._file.seek(0, 2)
+                pickle.dump(item, self._file, protocol=5)
+                self._file.flush()
         except OSError as error:
             raise AnovaReportError(
                 f"The parsed rows cannot be kept in the temporary folder: {error.strerror}. "
@@ -73,10 +86,10 @@ class _Held:
 @dataclass(frozen=True)
 class _Written:
     store: Store
-    start: int
+    start: Future[int]
 
     def __call__(self) -> Any:
-        return self.store.read(self.start)
+        return self.store.read(self.start.result())
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _Held, (self(),)
