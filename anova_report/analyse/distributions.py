@@ -123,7 +123,7 @@ def _sampled_tails(correlations: Floats, limits: Floats) -> Floats:
         apart = draws - links * draws[j]
         leads.append(np.delete(apart / (np.sign(apart) - links), j, axis=0).max(axis=0))
     chances = special.ndtr(-np.ravel(leads))
-    return np.array([np.minimum(chances, c).sum() for c in special.ndtr(-limits)]) * 2 / size
+    return np.array([np.minimum(chances, c).sum() * 2 / size for c in special.ndtr(-limits)])
 
 
 def family_p(t_values: Floats, family: Family, df: float | Floats) -> Floats:

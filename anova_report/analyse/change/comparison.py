@@ -256,10 +256,7 @@ def _judged(changes: Changes) -> Changes:
     parts = [split.predictors, split.rest, *(g.difference for g in split.groups)] if split else []
     listed = [*filter(None, [changes.mean]), *parts, *(e.difference for e in changes.effects)]
     count = sum(map(_testable, listed))
-
-    def judge(difference: Difference) -> Difference:
-        return _tested(difference, count)
-
+    judge = partial(_tested, comparisons=count)
     if split:
         groups = tuple(replace(g, difference=judge(g.difference)) for g in split.groups)
         split = replace(

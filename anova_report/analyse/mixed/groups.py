@@ -71,11 +71,9 @@ def varying(
         grouping = ByColumns.of(own[0].columns, models.layout.selection, source, driver)
         slopes, fixed, codings, turns = zip(*(_columns(models, term) for term in own), strict=True)
         owners = tuple(i for i, each in enumerate(slopes) for _ in each)
-        names, matrices = (
-            (sum(slopes, ()), sum(fixed, ())),
-            (np.hstack(codings), block_diag(*turns)),
-        )
-        found.append(Varying(tuple(own), grouping, *names, owners, *matrices))
+        names, places = sum(slopes, ()), sum(fixed, ())
+        coding, turn = np.hstack(codings), block_diag(*turns)
+        found.append(Varying(tuple(own), grouping, names, places, owners, coding, turn))
         _require_fittable(found[-1], models)
     return tuple(sorted(found, key=lambda each: -each.size))
 

@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import spsolve
+from scipy.sparse.linalg import splu
 
 from anova_report.analyse.mixed.groups import GroupSums, Varying, sum_groups
 from anova_report.analyse.mixed.reml import NoConvergenceError, Optimum, minimise, trial
@@ -155,8 +155,10 @@ class Mixed:
         misses = self.frame.T @ (response - self.fitted(response, self.models.full))
         spread, totals = self.weighing.spread(self.best.theta), sums.zw @ misses
         among = spread.T @ sums.zz @ spread + sparse.eye_array(len(totals))
-        values = spread @ spsolve(among.tocsc(), spread.T @ totals, "MMD_AT_PLUS_A")
-        return np.asarray(values)
+        # The largest kind comes first, which is the best order unless the others are sparse too.
+        order = "MMD_AT_PLUS_A" if self.weighing.is_sparse else "NATURAL"
+        factor = splu(among.tocsc(), order, diag_pivot_thresh=0)
+        return np.asarray(spread @ factor.solve(spread.T @ totals))
 
     def _require_distinct(self) -> None:
         """A variance that the data cannot tell from something else would come out at random."""

@@ -19,6 +19,8 @@ from anova_report.errors import InputError
 # Groups that cross fill their matrix, whose factor costs the cube of their number.
 _MOST_CROSSED = 3_000
 _SPARSE_FROM = 200
+# Where this share of the pairs of groups occur, dense products are the faster.
+_DENSE_FROM = 0.1
 
 
 class Weighing:
@@ -40,6 +42,8 @@ class Weighing:
         self.along = np.ascontiguousarray(self.along.reshape(width, count, -1).transpose(0, 2, 1))
         others = self.rest.shape[1]
         self.is_sparse = others > _SPARSE_FROM and self.rest_within.nnz < 10 * others
+        if not self.is_sparse and self.rest.nnz > _DENSE_FROM * size * others:
+            self.rest = self.rest.toarray()
         if others > _MOST_CROSSED and not self.is_sparse:
             raise InputError(
                 f'Beside "{first.name}", the groups that cross it have {others:,} values to fit; '
@@ -78,14 +82,14 @@ class Weighing:
             return gram, log_det
         rest, spread = _by_group(inverse) @ self.rest, self.spread(theta, 1)
         across = spread.T @ (self.rest_across + rest.T @ np.hstack(list(weighed)).T)
-        among = spread.T @ (self.rest_within + rest.T @ rest) @ spread + sparse.eye_array(
-            len(across)
-        )
+        among = spread.T @ (self.rest_within + rest.T @ rest) @ spread
+        among = among + sparse.eye_array(len(across))
         if self.is_sparse:
             factor = splu(among.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0)
             log_det += float(np.log(np.abs(factor.U.diagonal())).sum())
             return gram - across.T @ factor.solve(across), log_det
-        lower = cholesky(among.toarray(), lower=True, overwrite_a=True, check_finite=False)
+        among = among.toarray() if sparse.issparse(among) else among
+        lower = cholesky(among, lower=True, overwrite_a=True, check_finite=False)
         taken = solve_triangular(lower, across, lower=True, check_finite=False)
         return gram - taken.T @ taken, log_det + 2 * float(np.log(np.diag(lower)).sum())
 

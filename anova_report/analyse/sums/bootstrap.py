@@ -113,8 +113,7 @@ def _shares(
     drawn = sample_orders(orders.inside, _ORDERS_A_RESAMPLE, seed).tolist()
     draws = [np.mean([along(problem, o, which) for o in drawn], axis=0) for which in range(count)]
     original = pose(models, list(orders.groups.values()))
-    shift = [s.shapley for s in orders.shares] - np.mean(
-        [along(original, o) for o in drawn], axis=0
-    )
+    sampled = np.mean([along(original, o) for o in drawn], axis=0)
+    shift = [share.shapley for share in orders.shares] - sampled
     shares = np.transpose(draws) / totals + shift[:, None] / models.ss_total
     return np.maximum(shares, 0), _ORDERS_A_RESAMPLE
