@@ -124,6 +124,8 @@ def level_text(value: object) -> str:
 def level_names(distinct: Array) -> list[str]:
     """The name of each value, or "" where it has none."""
     distinct = plain(distinct)
+    if pa.types.is_integer(distinct.type):
+        return list(distinct.cast(pa.string()).fill_null("").to_numpy(zero_copy_only=False))
     if pa.types.is_float32(distinct.type):
         distinct = distinct.cast(pa.string()).cast(pa.float64())  # 0.1, not 0.10000000149.
     if not is_text(distinct):

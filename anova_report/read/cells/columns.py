@@ -1,5 +1,6 @@
 """Read one column, and refuse the values and levels that leave room for doubt."""
 
+import re
 from collections.abc import Iterator, Mapping
 from copy import copy
 from dataclasses import replace
@@ -220,6 +221,8 @@ class ColumnReader:
         choice, variable = self.rules.options.letter_case, self.rules.variable
         if choice == "keep" or (choice is None and (variable.levels or variable.value_labels)):
             return {}
+        if re.fullmatch("[0-9]*", "".join(levels)):
+            return {}  # Numbered units can be very many, and have one spelling.
         spellings: dict[str, str] = {}
         firsts = (spellings.setdefault(folded(level).rstrip("."), level) for level in levels)
         merged = {

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from anova_report.read.arrays import Array, Lines, Mask, among, is_text, matches, plain, to_mask
 from anova_report.read.cells import dates, durations, strays, units
-from anova_report.read.cells.numbers import MISSING_WORDS, look_like_numbers
+from anova_report.read.cells.numbers import MISSING_WORDS, look_like_numbers, plain_numbers
 from anova_report.read.cells.rules import ColumnRules
 
 Kind: TypeAlias = Literal["number", "date", "factor"]
@@ -51,8 +51,15 @@ def _kind_of_text(text: Array, rules: ColumnRules, may_be_groups: bool) -> Kind 
     chose_text = may_be_groups and not rules.variable.untyped
     if chose_text and among(text.drop_null(), MISSING_WORDS).all():
         return "factor"
-    if not len(tally := pc.value_counts(rules.present(text).drop_null())):
+    if not len(text := rules.present(text).drop_null()):
         return None
+    if (
+        rules.variable.untyped
+        and look_like_numbers(text[:64]).all()
+        and plain_numbers(text) is not None
+    ):
+        return "number"  # The usual case, which needs no search of every cell.
+    tally = pc.value_counts(text)
     distinct, counts = tally.field("values"), tally.field("counts").to_numpy()
     # Bands such as 50- and 55- are not negative numbers.
     if may_be_groups and (rules.variable.value_labels or matches(distinct, r"^\d+-$").all()):

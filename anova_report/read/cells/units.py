@@ -5,7 +5,7 @@ from collections import Counter
 
 import pyarrow.compute as pc
 
-from anova_report.read.arrays import Array
+from anova_report.read.arrays import Array, matches, to_mask
 from anova_report.read.cells.numbers import CURRENCY
 
 # Only these may touch their number, since 12b and 3rd are names.
@@ -14,7 +14,8 @@ _SYMBOLS = (
     r"|months?|years?|lbs?|oz|ft|ha|mph|bpm|ppm|ppb|mmHg|k?cal|k?Hz|k?Pa|kWh?|[kmg]B|k)"
 )
 _SYMBOL = rf"(?:{_SYMBOLS})[²³]?(?:/\w+[²³]?)*"
-_WORD = r"[\pL%°‰][\pL\pN%°/·.^-]{0,11}"
+_WORD = r"[\pL%°‰][\pL\pN%°/·.^-]*"
+_LONGEST = 16  # Not in the pattern, which would take milliseconds to compile.
 _CODES = (
     r"USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|BRL|ZAR|[SND][EOK]K|(?:R|US|A|C|NZ)\$|kr\.?|Rs\.?"
 )
@@ -35,7 +36,7 @@ def split_units(text: Array) -> tuple[Array, Array]:
         pc.coalesce(*(pc.struct_field(each, part) for each in found)) for part in ("amount", "unit")
     )
     units = pc.utf8_trim_whitespace(units)
-    wrong = pc.match_substring_regex(units, _NOT_UNITS)
+    wrong = matches(units, _NOT_UNITS) | to_mask(pc.greater(pc.utf8_length(units), _LONGEST))
     return pc.if_else(wrong, None, amounts), pc.if_else(wrong, None, units)
 
 

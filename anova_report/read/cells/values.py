@@ -234,6 +234,8 @@ class NumberReader:
     def _settled_mark(self, text: Array, lines: Lines) -> str | None:
         if self.rules.options.decimal:
             return _DECIMAL_MARKS[self.rules.options.decimal]
+        if numbers.evident_mark(text[:64]) == "." and numbers.plain_numbers(text) is not None:
+            return "."  # The usual case, which needs no search of every cell.
         doubtful = numbers.ambiguous_numbers(text)
         if not doubtful.any():
             return numbers.evident_mark(text)
