@@ -460,3 +460,27 @@ def test_arbitrary_codes_are_groups_and_the_tasters_do_not_lead(noise):
     data["y"] = np.repeat(noise(0, 6, 10), 3) + np.tile([4, 3, 0], 10) + noise(0, 0.5, 30)
     text = page_one(data, "y ~ judge + jar")
     assert text.startswith("y differs by jar (highest for 298, lowest for 937).")
+
+
+def test_a_cycle_in_a_few_animals_is_not_called_no_link(noise):
+    time, mare = np.tile(np.linspace(0, 1, 25), 10), np.repeat(np.arange(10), 25)
+    y = noise(0, 3, 10)[mare] + noise(2, 1.3, 10)[mare] * np.cos(2 * np.pi * time)
+    data = {"y": y + noise(size=250), "time": time, "mare": mare + 1}
+    assert page_one(data, "y ~ time").startswith("y first falls as time rises and then climbs.")
+
+
+def test_the_dots_of_a_sorted_file_are_a_sample_and_months_keep_their_order(noise):
+    months = np.tile(["Jan", "Feb", "Mar"], 400)
+    y = np.sort(noise(size=1200)) + np.tile([1, 0, 2], 400)
+    document = Report(analyze({"y": y, "month": months}, "y ~ month", robust="none")).document
+    figure = next(each for each in document.sections[0].blocks if hasattr(each, "chart"))
+    assert [row.label[-3:] for row in figure.chart.rows] == ["Jan", "Feb", "Mar"]
+    assert all(abs(np.mean(row.points) - row.estimate) < 0.25 for row in figure.chart.rows)
+    assert "a sample of the rows" in figure.caption
+
+
+def test_a_wave_is_told_by_its_turns(noise):
+    x = np.random.default_rng(1).uniform(0, 1, 300)
+    text = page_one({"y": 5 * np.sin(2 * np.pi * x) + noise(size=300), "x": x}, "y ~ x")
+    assert text.startswith("y goes up and down with x.")
+    assert re.search(r"(9|10)\.\d+ lower", text)

@@ -191,10 +191,10 @@ def test_an_effect_that_differs_by_group_is_given_by_group(joint):
         *np.insert(sizes(slope(nested, "team[east]:free", step)), 1, step),
         *slope(nested, "team[west]:free", step),
     )
-    assert ("The formula leaves this out" in page(formula)) == (joint == "+")
+    assert ("which the fitted model misses" in page(formula)) == (joint == "+")
     if joint == "+":
         further = fitted(nested).rsquared - fitted(formula).rsquared
-        assert_says(page(formula), "omit what it accounts for ({})", further)
+        assert_says(page(formula), "That accounts for {} of the variation", further)
 
 
 def test_an_effect_that_is_clear_on_average_leads_before_its_exception():
@@ -210,7 +210,7 @@ def test_a_missed_curve_is_told_as_a_curve():
     text = page("peaked ~ size")
     assert text.startswith("Peaked first rises with size and then falls.")
     share = told("peaked ~ size").subject.record.missed_curves[0].share
-    assert_says(text, "omit what the bend accounts for ({})", share)
+    assert_says(text, "The bend accounts for {} of the variation", share)
 
 
 def test_a_control_is_named_with_its_share_and_has_no_finding():

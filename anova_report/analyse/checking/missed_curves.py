@@ -18,11 +18,12 @@ from anova_report.design.expressions import Expression, Floats, column
 from anova_report.design.formula import Part, Term
 from anova_report.fit.small_groups import SMALL_GROUP
 
-Bend = Literal["peak", "trough", "flattens", "steepens", "uneven"]
+Bend = Literal["peak", "trough", "wave", "flattens", "steepens", "uneven"]
 
 # A bend is told if it takes this share of the error, or of what the line itself explains.
 _LARGE_BEND = 0.1
-_CONFIRMED = 0.01
+# On so few df, as with few units, a test of several contrasts can hardly reach the stricter level.
+_CONFIRMED, _FEW_DF = 0.01, 12
 _MOST_CURVES = 3
 _POINTS = 13
 _FEW_VALUES = 6
@@ -36,7 +37,8 @@ class MissedCurve:
     """From the model with a bend allowed. `test` and `share` (of the total) are of the bend alone.
 
     `effects` run from the low end to `middle`, and on to the high end. `middle` is where a
-    "peak" or "trough" turns round, and otherwise near the median. `term` names the line's finding.
+    "peak" or "trough" turns round, and otherwise near the median. A "wave" turns twice, and has the
+    effects on each side of its sharper turn. `term` names the line's finding.
     The first curve's `others` are the findings that allowing for the bends changes.
     """
 
@@ -77,11 +79,7 @@ def missed_curves(
     if (again := variants.with_terms(list(terms.values()))) is None:
         return checks[0], ()
     tests = {name: _test_of_bend(again, term) for name, term in terms.items()}
-    real = [
-        name
-        for name, test in tests.items()
-        if test.p_value is not None and test.p_value < _CONFIRMED
-    ]
+    real = [name for name, test in tests.items() if _is_confirmed(test)]
     told = []
     for name in (name for name in large if name in real):
         if shape := _shape(again, name, values[name]):
@@ -91,6 +89,10 @@ def missed_curves(
         told[0] = replace(told[0], others=tuple(beside_bends(variants.effects, again, [*bent])))
     # Under the errors in force, a bend may be no more than chance.
     return checks[0] if real else replace(checks[0], failed=False), tuple(told)
+
+
+def _is_confirmed(test: Test) -> bool:
+    return test.clear if (test.df_residual or 0) < _FEW_DF else test.passes(_CONFIRMED)
 
 
 def _bent_in_turn(
@@ -163,7 +165,10 @@ def _grid(ordered: Floats) -> list[float]:
     grid = np.round(
         np.linspace(low, high, _POINTS), min(digits, 0) if not (ordered % 1).any() else digits
     )
-    return list(np.unique(np.clip(grid, distinct[0], distinct[-1])).tolist())
+    # An end that rounds to beyond the data takes one more digit.
+    fine = 10.0 ** (digits + 1)
+    ends = np.ceil(distinct[0] * fine - 1e-9) / fine, np.floor(distinct[-1] * fine + 1e-9) / fine
+    return list(np.unique(np.clip(grid, *ends)).tolist())
 
 
 def _shape(
@@ -177,12 +182,19 @@ def _shape(
     estimates = effects.inference.estimates(predicted, full)
     points = tuple(Prediction({name: x}, y) for x, y in zip(grid, estimates, strict=True))
 
+    def leg(start: int, end: int) -> Effect:
+        return effects.effect(Change(name, "range", grid[start], grid[end]), full, full)
+
     def halves(j: int) -> tuple[Effect, Effect]:
-        changes = Change(name, "range", grid[0], grid[j]), Change(name, "range", grid[j], grid[-1])
-        return effects.effect(changes[0], full, full), effects.effect(changes[1], full, full)
+        return leg(0, j), leg(j, -1)
 
     turns: dict[Bend, int] = {"peak": int(heights.argmax()), "trough": int(heights.argmin())}
     backs = {bend: np.abs(heights[[0, -1]] - heights[j]).min() for bend, j in turns.items()}
+    first, second = sorted(turns.values())
+    if min(backs.values()) >= _LEAST_RETURN * np.ptp(heights) and leg(first, second).value.clear:
+        if abs(heights[first] - heights[0]) > abs(heights[-1] - heights[second]):
+            return "wave", grid[first], (leg(0, first), leg(first, second)), points
+        return "wave", grid[second], (leg(first, second), leg(second, -1)), points
     bend = max(backs, key=backs.__getitem__)
     returns = backs[bend] >= _LEAST_RETURN * np.ptp(heights)
     if returns and all(half.value.clear for half in halves(turns[bend])):

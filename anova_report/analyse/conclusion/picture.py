@@ -14,7 +14,7 @@ from anova_report.design.layout import Encoded
 
 _GRID = 25
 _BANDS = 10
-_MOST_LEVELS_WITH_POINTS = 7
+_MOST_LEVELS_WITH_POINTS, _POINTS_A_GROUP = 7, 150
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,10 @@ def picture(
         places = np.arange(len(values)) if variable.levels else np.array(values)
         y = y - fitted - models.offset + np.interp(x, places, effects.inference.values(at, fit))
     points = (None if variable.levels else _banded(x, y)) if banded else (x, y)
+    if points and variable.levels and len(x) > (most := _POINTS_A_GROUP * len(values)):
+        # The rows are in the file's order, so the first of them would be no sample.
+        kept = np.random.default_rng(0).choice(len(x), most, replace=False)
+        points = x[kept], y[kept]
     ratios = variable.shape == "ratio"
     return Picture(term, variable.name, adjusted, predictions, points, banded, not among, ratios)
 

@@ -1,5 +1,6 @@
 """The data behind a finding as a chart: points with the fit, or group means with intervals."""
 
+import calendar
 from dataclasses import replace
 
 import numpy as np
@@ -12,8 +13,12 @@ from anova_report.explain.story import Story
 from anova_report.explain.wording.numbers import Scale
 
 MOST_GROUPS = 12
-_POINTS_A_GROUP = 150
 _WIDE = 30
+_IN_THE_CALENDAR = {
+    name.lower(): place
+    for names in (calendar.month_name, calendar.month_abbr, calendar.day_name, calendar.day_abbr)
+    for place, name in enumerate(names, 1)
+}
 
 
 def chart(story: Story, picture: Picture) -> Scatter | Intervals:
@@ -29,7 +34,9 @@ def _points(story: Story, picture: Picture) -> tuple[np.ndarray, np.ndarray]:
 def _scatter(story: Story, picture: Picture) -> Scatter:
     """A line that should bend is drawn bent."""
     name, results = picture.variable, story.results
-    curves = [each.predictions for each in results.missed_curves if each.variable == name]
+    # A member of a set is pictured without its twins, which its curve would hold still.
+    bent = () if picture.term in story.sets else results.missed_curves
+    curves = [each.predictions for each in bent if each.variable == name]
     lines = [line(story, each, name) for each in curves or [picture.predictions]]
     x_axis = story.words.axis(name, story.naming.variable(name))
     if is_date := story.words.is_date(name):
@@ -71,11 +78,12 @@ def _is_wide(values: np.ndarray) -> bool:
 def _means(story: Story, picture: Picture) -> Intervals:
     """Of many groups, the highest and the lowest."""
     name, (x, y) = picture.variable, _points(story, picture)
-    rows = []
-    for place, each in enumerate(picture.predictions):
+    dates = [_IN_THE_CALENDAR.get(str(each.at[name]).lower(), 0) for each in picture.predictions]
+    rows, dated = [], all(dates)
+    for place, each in sorted(enumerate(picture.predictions), key=lambda p: dated * dates[p[0]]):
         ends = (each.value.estimate, each.value.low, each.value.high)
         mean, low, high = (end if end is None else story.response.pictured(end) for end in ends)
-        label, points = story.words.key(name, each.at[name]), y[x == place][:_POINTS_A_GROUP]
+        label, points = story.words.key(name, each.at[name]), y[x == place]
         row = IntervalRow(
             label, story.naming.colour(picture.term), mean, low, high, points=tuple(points)
         )
@@ -83,7 +91,7 @@ def _means(story: Story, picture: Picture) -> Intervals:
     ranked = largest_first(rows, lambda row: row.estimate or 0)
     if len(rows) > MOST_GROUPS:
         rows = ranked[: MOST_GROUPS // 2] + ranked[-MOST_GROUPS // 2 :]
-    elif len(rows) > 2 and not story.words.is_ordered(name):
+    elif len(rows) > 2 and not dated and not story.words.is_ordered(name):
         rows = ranked
     means = [row.estimate or 0 for row in rows]
     scale = Scale.of(means, 3, (max(means, default=0) - min(means, default=0)) or 0)

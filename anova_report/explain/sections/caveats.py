@@ -169,7 +169,8 @@ def _lost_differ(story: BaseStory[Any], mistake: Mistake) -> str:
         return say.lost_differ_in_group(mistake=mistake, level=level)
     scale = Scale.of(values, 3, abs((mistake.value or 0) - (mistake.kept or 0)))
     lost, kept = (story.words.amount(name, scale(value)) for value in values)
-    return say.lost_differ_in_mean(column=name, lost=lost, kept=kept)
+    known = all(loss.column != name for loss in story.results.rows.losses)
+    return say.lost_differ_in_mean(column=name, lost=lost, kept=kept, known=known)
 
 
 def _untestable(story: Story) -> Iterator[Paragraph]:

@@ -33,7 +33,7 @@ def beside_shares(
         return
     alt = say.shares_alt(bars=bars.bars)
     shares = say.shares_caption(shared=any(bars.legend))
-    lead = say.shares_title(lead=story.results.conclusion.lead)
+    lead = say.shares_title(conclusion=story.results.conclusion)
     if chart is None:
         yield Figure("shares", joined(say.sentence(lead), shares), alt, bars)
         return

@@ -116,8 +116,12 @@ def _sure_sign(effects: Sequence[Effect]) -> int:
 
 def _qualms(story: Story, topic: Topic) -> dict[str, object]:
     shift = story.notable_shifts.get(topic.terms[0]) if topic.kind == "predictor" else None
+    # Groups that rank otherwise before adjusting would be misread, clear or not.
+    reranked = shift and shift.verdict == "unmasked" and shift.change.shape == "levels"
     return {
-        "by": story.naming.names(shift.by) if shift and shift.verdict == "reversed" else [],
+        "by": story.naming.names(shift.by)
+        if shift and (shift.verdict == "reversed" or reranked)
+        else [],
         "swayed": topic.terms[0] in story.swayed and topic.terms[0] not in story.retold,
         "one_row": rests_on_one_row(story, topic.terms[0]),
         "scope": topic.scope,
