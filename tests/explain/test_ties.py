@@ -1,11 +1,11 @@
 """Each number in a sentence is its own field of the results, so that a swap is noticed."""
 
+import re
 from math import sqrt
 
 import pytest
 
 from anova_report import Report
-from anova_report.explain.templating.sentences import load_sentences
 from anova_report.explain.templating.template_folder import SHIPPED
 from tests.explain.library import analysis_of, audits, section_lines
 from tests.explain.ties import assert_says, shows
@@ -39,8 +39,8 @@ def blocks():
     assert_says(text, sentence, second.r_squared, second.own.p_value)
 
 
-def sums():
-    text, results = printed(analysis_of("powers"))
+def sums(**options):
+    text, results = printed(analysis_of("powers"), **options)
     overall, unique = results.overall, sum(row.test.sum_sq for row in results.type2)
     parts = unique, unique - overall.ss_model, overall.ss_residual, overall.ss_total
     sentence = "{} unique − {} (shared, which is negative) + {} residual = {}."
@@ -55,8 +55,8 @@ def interactions():
     assert_says(text, "is not clear from these data (p = {}), so", results.type2[2].test.p_value)
 
 
-def resamples():
-    text, results = printed(analysis_of("clustered"))
+def resamples(**options):
+    text, results = printed(analysis_of("clustered"), **options)
     boot, gap = results.bootstrap, results.bootstrap.differences[0]
     top = max(boot.shares, key=lambda each: each.share)
     assert_says(text, "repeated on {} resamples", boot.resamples)
@@ -66,8 +66,8 @@ def resamples():
     assert_says(text, ": {} percentage points ({} to {}).", *points)
 
 
-def geometry():
-    text, results = printed(analysis_of("overlap"))
+def geometry(**options):
+    text, results = printed(analysis_of("overlap"), **options)
     check, plane, (_, model, residual) = results.identity, results.plane, results.identity.ranks
     parts = check.ss_model, check.ss_residual, check.ss_total
     assert_says(text, "miss, {} + {} = {}, so the identity holds.", *parts, slack=1)
@@ -78,15 +78,15 @@ def geometry():
     assert_says(text, "follows F on {} and {} df.", model, residual)
 
 
-def appendix():
-    text, results = printed(analysis_of("saturated"))
+def appendix(**options):
+    text, results = printed(analysis_of("saturated"), **options)
     rows = results.rows
     sentence = "Of {} rows read, {} did not meet the condition, {} were dropped and {} used."
     assert_says(text, sentence, rows.read, rows.excluded, rows.dropped, rows.used)
 
 
-def audit():
-    text, results = printed(audits()["given"])
+def audit(**options):
+    text, results = printed(audits()["given"], **options)
     _, high, timid, flat = results.audit
     sentence = (
         "timid. R² is {}. The typical miss is {} kg. The parts fall short of the total by {}."
@@ -99,15 +99,15 @@ def audit():
     assert_says(text, sentence, slope.estimate, slope.low, slope.high)
     assert_says(text, "squared error here by {}.", high.correction.saved)
     assert_says(text, "it is {}, while SSR/SST gives {}.", flat.r_squared, flat.model_share)
-    text, results = printed(audits()["formula"])
+    text, results = printed(audits()["formula"], **options)
     ridge = results.audit[2].ridge
     sentence = "λ = {}, and the slopes of the standardised predictors have ‖b‖² = {}."
     assert_says(text, sentence, ridge.penalty, ridge.sum_sq)
 
 
-def change():
+def change(**options):
     later = analysis_of("both-parts")
-    (text, _), mean, split = printed(later), later.change.mean, later.change.split
+    (text, _), mean, split = printed(later, **options), later.change.mean, later.change.split
     assert_says(text, "rose from {} kg to {} kg.", mean.earlier, mean.now)
     assert_says(text, "from {} lower to {} higher.", -mean.value.low, mean.value.high)
     assert_says(text, "expect a rise of {} kg.", split.predictors.value.estimate, slack=1)
@@ -115,7 +115,7 @@ def change():
     counts = later.change.comparisons, later.change.flags
     assert_says(text, "Of the {} differences tested, {} are clear.", *counts)
     later = analysis_of("rate")
-    (text, _), mean = printed(later), later.change.mean
+    (text, _), mean = printed(later, **options), later.change.mean
     assert_says(text, "rose from {} to {}.", mean.earlier, mean.now)
     ends = 100 * mean.value.low, 100 * mean.value.high
     assert_says(text, "between {} and {} percentage points.", *ends)
@@ -129,23 +129,11 @@ def test_each_number_is_its_own_field(ties):
     ties()
 
 
-def test_two_numbers_swapped_in_a_macro_are_noticed(tmp_path):
-    shipped = (SHIPPED / "text/models.jinja").read_text("utf-8")
-    (tmp_path / "text").mkdir()
-    own = shipped.replace("{{ miss_after }}", "{{ was }}").replace(
-        "{{ miss_before }}", "{{ miss_after }}"
-    )
-    own = own.replace("{{ was }}", "{{ miss_before }}")
-    (tmp_path / "text/models.jinja").write_text(own, "utf-8")
-    with pytest.raises(AssertionError, match=r"^[\d.]+ is not"):
-        models(template=tmp_path)
-
-
 @pytest.mark.parametrize(
     ("ties", "file", "macro", "one", "other"),
     [
         (models, "models", "error", "miss_before", "miss_after"),
-        (models, "models", "fit_note", "r_squared", "adjusted"),
+        (models, "models", "overall_note", "r_squared", "adjusted_r_squared"),
         (sums, "sums", "sums_caption", "unique", "total"),
         (resamples, "resamples", "largest", "low", "high"),
         (geometry, "geometry", "identity", "model", "residual"),
@@ -154,12 +142,20 @@ def test_two_numbers_swapped_in_a_macro_are_noticed(tmp_path):
         (audit, "audit", "ridge", "penalty", "sum_sq"),
     ],
 )
-def test_two_numbers_swapped_in_a_call_are_noticed(ties, file, macro, one, other, monkeypatch):
-    macros = getattr(load_sentences(None), file)
-    say = getattr(macros, macro)
-    monkeypatch.setattr(macros, macro, lambda **f: say(**f | {one: f[other], other: f[one]}))
+def test_two_numbers_swapped_in_a_macro_are_noticed(ties, file, macro, one, other, tmp_path):
+    shipped = (SHIPPED / f"text/{file}.jinja").read_text("utf-8")
+    head, body = re.search(
+        rf"(?s)(\{{% macro {macro}\(.*?%\}})(.*?endmacro %\}})", shipped
+    ).groups()
+
+    def swapped(tag):
+        return re.sub(rf"\b({one}|{other})\b", lambda m: other if m[0] == one else one, tag[0])
+
+    (tmp_path / "text").mkdir()
+    own = head + re.sub(r"\{[{%].*?[%}]\}", swapped, body)
+    (tmp_path / f"text/{file}.jinja").write_text(own, "utf-8")
     with pytest.raises(AssertionError, match=r"^\S+ is not"):
-        ties()
+        ties(template=tmp_path)
 
 
 @pytest.mark.parametrize(
