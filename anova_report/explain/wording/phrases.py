@@ -78,10 +78,6 @@ def scale_for(story: Story, *values: Estimate) -> Scale:
     return Scale.for_estimates(shown(story, value) for value in values)
 
 
-def kind(story: Story) -> GapKind:
-    return story.response.kind
-
-
 def gap(story: Story, value: Estimate, scale: Scale | None = None) -> Gap:
     spoken, rounding = shown(story, value), scale or scale_for(story, value)
 
@@ -111,10 +107,6 @@ def span(story: Story, change: Change) -> Span:
 
 def sized(story: Story, effect: Effect) -> tuple[Gap, Span]:
     return gap(story, effect.value), span(story, effect.change)
-
-
-def difference_head(story: Story) -> str:
-    return story.response.difference_head
 
 
 def move(story: Story, change: Change) -> str:

@@ -146,7 +146,7 @@ def _account(story: Story, move: Move) -> str:
     parts = [each for each in _parts(story, move) if scale.round(each.amount)]
     if not parts or not move.moved:
         return say.hardly_moved()
-    kind = "points" if story.response.is_logged else phrases.kind(story)
+    kind = "points" if story.response.is_logged else story.response.kind
     unit, toward = story.words.unit(story.response.key), 1 if (move.raw.estimate or 0) < 0 else -1
     account = say.account(
         parts=[(each.labels, scale(toward * each.amount)) for each in parts],
@@ -175,7 +175,7 @@ def _table(story: Story) -> Iterator[Table]:
         for value in (phrases.shown(story, move.raw), phrases.shown(story, move.adjusted)):
             row += [scale(value.estimate), Cell(numbers.interval(value, scale))]
         rows.append(row)
-    yield story.say.focus.as_table("focus", rows, difference=phrases.difference_head(story))
+    yield story.say.focus.as_table("focus", rows, difference=story.response.difference_head)
 
 
 def _others(story: Story, move: Move) -> str:
@@ -215,7 +215,7 @@ def _waterfall(story: Story, move: Move) -> Waterfall:
     )
     first = WaterfallStep(before, colour, raw, story.write(scale(raw)), total=True)
     last = WaterfallStep(after, colour, adjusted, story.write(scale(adjusted)), total=True)
-    return Waterfall((first, *parts, last), phrases.difference_head(story))
+    return Waterfall((first, *parts, last), story.response.difference_head)
 
 
 def _intervals(story: Story) -> Intervals:
@@ -231,4 +231,4 @@ def _intervals(story: Story) -> Intervals:
         )
     before_label, after_label = story.say.focus.each("stages")
     legend = (before_label, after_label) if rows[0].before is not None else ("", "")
-    return Intervals(tuple(rows), phrases.difference_head(story), 0.0, legend)
+    return Intervals(tuple(rows), story.response.difference_head, 0.0, legend)

@@ -116,7 +116,7 @@ def _chart(story: Story, topic: Topic) -> tuple[Chart | None, str]:
             effects = known_effects(story, finding)
             steps = [phrases.move(story, each.change) for each in effects]
             caption = say.differences_caption(outcome=story.response.compared, steps=steps)
-            return Intervals(rows, phrases.difference_head(story), 0.0), caption
+            return Intervals(rows, story.response.difference_head, 0.0), caption
     shares = next(figure.beside_shares(story, None, "", ""), None)
     return (shares.chart, shares.caption) if shares else (None, "")
 
