@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -38,7 +39,7 @@ class MissedCurve:
 
     `effects` run from the low end to `middle`, and on to the high end. `middle` is where a
     "peak" or "trough" turns round, and otherwise near the median. A "wave" turns twice, and has the
-    effects on each side of its sharper turn. `term` names the line's finding.
+    effects on each side of its largest turn. `term` names the line's finding.
     The first curve's `others` are the findings that allowing for the bends changes.
     """
 
@@ -182,27 +183,30 @@ def _shape(
     estimates = effects.inference.estimates(predicted, full)
     points = tuple(Prediction({name: x}, y) for x, y in zip(grid, estimates, strict=True))
 
-    def leg(start: int, end: int) -> Effect:
-        return effects.effect(Change(name, "range", grid[start], grid[end]), full, full)
+    def legs(*places: int) -> tuple[Effect, Effect]:
+        first, second = (Change(name, "range", grid[a], grid[b]) for a, b in pairwise(places))
+        return effects.effect(first, full, full), effects.effect(second, full, full)
 
-    def halves(j: int) -> tuple[Effect, Effect]:
-        return leg(0, j), leg(j, -1)
-
-    turns: dict[Bend, int] = {"peak": int(heights.argmax()), "trough": int(heights.argmin())}
-    backs = {bend: np.abs(heights[[0, -1]] - heights[j]).min() for bend, j in turns.items()}
-    first, second = sorted(turns.values())
-    if min(backs.values()) >= _LEAST_RETURN * np.ptp(heights) and leg(first, second).value.clear:
-        if abs(heights[first] - heights[0]) > abs(heights[-1] - heights[second]):
-            return "wave", grid[first], (leg(0, first), leg(first, second)), points
-        return "wave", grid[second], (leg(first, second), leg(second, -1)), points
-    bend = max(backs, key=backs.__getitem__)
-    returns = backs[bend] >= _LEAST_RETURN * np.ptp(heights)
-    if returns and all(half.value.clear for half in halves(turns[bend])):
-        return bend, grid[turns[bend]], halves(turns[bend]), points
+    least, ends = _LEAST_RETURN * np.ptp(heights), heights[[0, -1]]
+    back, bend, (before, j, after) = max(_turn("peak", heights), _turn("trough", -heights))
+    if back >= least and np.abs(heights[[before, after]] - ends).max() >= least:
+        bend = "wave"
+    else:
+        before, after = 0, -1
+    if back >= least and all(each.value.clear for each in legs(before, j, after)):
+        return bend, grid[j], legs(before, j, after), points
     j = 1 + int(np.abs(np.array(grid[1:-1]) - np.median(values)).argmin())
-    if not any(half.value.clear for half in halves(j)):
-        return "uneven", grid[j], halves(j), points
-    return _steady_bend(np.array(grid), heights, j), grid[j], halves(j), points
+    halves = legs(0, j, -1)
+    if bend == "wave" or not any(half.value.clear for half in halves):
+        return "uneven", grid[j], halves, points
+    return _steady_bend(np.array(grid), heights, j), grid[j], halves, points
+
+
+def _turn(bend: Bend, heights: Floats) -> tuple[float, Bend, tuple[int, int, int]]:
+    """The point that stands highest above both its sides, between the lowest point on each."""
+    before, after = np.minimum.accumulate(heights), np.minimum.accumulate(heights[::-1])[::-1]
+    j = int((backs := heights - np.maximum(before, after)).argmax())
+    return backs[j], bend, (int(heights[: j + 1].argmin()), j, j + int(heights[j:].argmin()))
 
 
 def _steady_bend(grid: Floats, heights: Floats, middle: int) -> Bend:

@@ -12,7 +12,7 @@ from anova_report.design.expressions import Floats
 from anova_report.explain.charts import Line, Mark, Panel, Scatter
 from anova_report.explain.document import Block, Cell, Figure, Table
 from anova_report.explain.story import Story
-from anova_report.explain.tables import when
+from anova_report.explain.tables import Items, when
 from anova_report.explain.wording import numbers
 from anova_report.explain.wording.notation import Number
 from anova_report.explain.wording.numbers import Scale, statistic
@@ -43,7 +43,8 @@ def inflated(story: Story) -> list[tuple[str, Collinearity]]:
 
 
 def _checks_table(story: Story, checks: Diagnostics) -> Table:
-    say, measures, rows = story.say.trust, list(checks.measures), []
+    say, measures = story.say.trust, list(checks.measures)
+    rows: list[Items] = []
     for _, row in inflated(story)[:1] if len(story.findings) > 1 else ():
         verdict = "problem" if row.high else "fine"
         measures.append(Measure("collinearity", row.vif or 1, HIGH_INFLATION, verdict))
@@ -97,7 +98,7 @@ def _zero(values: Floats) -> tuple[Line]:
 
 def _rows_table(story: Story, checks: Diagnostics) -> Table:
     misses = Scale.of(row.residual for row in checks.most_influential)
-    rows = (
+    rows: Iterator[Items] = (
         (
             Cell(str(row.line), row.line),
             misses(row.residual),
