@@ -134,7 +134,7 @@ class Sandwich:
     @property
     def size(self) -> int:
         """About how many numbers the sums by unit take."""
-        widths = (min(len(model.rotation), _MOST_FAR) for model in self.models)
+        widths = (m.near.shape[1] - 1 + min(m.far.shape[1], _MOST_FAR) for m in self.models)
         return self.grouping.count * sum(widths) if self.grouping else 0
 
     def in_turns(self) -> list["Sandwich"]:
@@ -195,9 +195,8 @@ class Sandwich:
             df = max(1, self.used - len(model.rotation) - model.hidden)
             if self.grouping:
                 meat = _meat_of_units(model.far, own[0].whole(), own[1])
-                scale = (
-                    1 if self.kind == "hc0" else units / max(1, units - 1) * (self.used - 1) / df
-                )
+                usual = units / max(1, units - 1) * (self.used - 1) / df
+                scale = 1 if self.kind == "hc0" else usual
             else:
                 meat = _meat_of_rows(model.far, own)
                 scale = self.used / df if self.kind == "hc1" else 1
