@@ -19,12 +19,13 @@ import pyarrow as pa
 from anova_report.errors import InputError
 
 HEAD_BYTES = 2**19
-_READ = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-# A few names tell code pages apart poorly, so these only stand for all that is not Western, and
-# are refused. Pages nearer to Windows-1252, such as cp1250, would claim Tromsø and Málaga.
-_FOREIGN = ("cp1254", "cp1256", "cp775", "cp932", "gb18030", "iso8859-10", "kz1048")
-# Such cells, also if padded with nulls, say nothing of the encoding,
-# and would outweigh the cells that do.
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_CODE_PAGES = (*(f"cp{number}" for number in range(1250, 1258)), "cp932", "koi8-r")
+# A few names tell code pages apart poorly, so Windows-1252 is the only one that is read unasked.
+# It, or a page that gives the same text, must have this share of the best score.
+_LEAST_SHARE = 0.45
+_TURKISH = "cp1254"  # So like Windows-1252 that it comes first only for its own letters.
+# Cells of plain ASCII, also if padded with nulls, would make any code page look Western.
 _ASCII_CELLS = re.compile(rb"(?<![^,;\t\r\n])[\x01-\x7f]*(?:(?<=\w\w)\0+)?(?:[,;\t\r\n]|\Z)")
 # The detector rejects a null, and does not know 1 234,5 as a number when the space is no-break.
 _NOISE = str.maketrans("", "", "\0\u00a0\u202f")
@@ -66,8 +67,10 @@ def open_text(file: Path | Copy, name: str, encoding: str | None) -> TextFile:
         start, more = stream.read(HEAD_BYTES), stream.read(HEAD_BYTES)
         is_small = not more
         blocks = chain([start, more], iter(partial(stream.read, HEAD_BYTES), b""))
-        telling = filterfalse(bytes.isascii, blocks)
-        encoding = _known(encoding or _encoding_of(next(telling, start), name))
+        if encoding:
+            encoding = _known(encoding)
+        else:
+            encoding = _encoding_of(next(filterfalse(bytes.isascii, blocks), start), name)
     head = codecs.getincrementaldecoder(encoding)().decode(start, is_small).removeprefix("\ufeff")
     if not is_small:
         head = head[: max(head.rfind("\n"), head.rfind("\r")) + 1]
@@ -96,14 +99,28 @@ def _known(encoding: str) -> str:
     return codecs.lookup(encoding).name.removesuffix("-sig")
 
 
-def _encoding_of(block: bytes, name: str) -> str:
-    sample = _ASCII_CELLS.sub(b"", block)
-    found = chardet.detect(sample, compat_names=False, include_encodings=_READ + _FOREIGN)
-    if found["encoding"] not in _READ:
+def _encoding_of(sample: bytes, name: str) -> str:
+    guesses = chardet.detect_all(
+        _ASCII_CELLS.sub(b"", sample),
+        ignore_threshold=True,
+        compat_names=False,
+        include_encodings=_UNICODE + _CODE_PAGES,
+    )
+    best = guesses[0]
+    if best["encoding"] is None:
         raise InputError(
-            f"{name} ({found['mime_type']}) is not text in UTF-8 or UTF-16, and does not seem to "
-            "be in Windows-1252. If it is text, save it as UTF-8 or name its --encoding: cp1250 "
-            "(Central Europe), cp1251 (Cyrillic), cp1253 (Greek), cp1254 (Turkish), gbk, "
-            "shift_jis, or cp1252 after all. If not, give it its suffix, such as .xlsx or .csv.gz."
+            f"{name} is not delimited text, but {best['mime_type']}. Give it the suffix of its "
+            "format, such as .xlsx or .csv.gz. If it is text, set --encoding."
         )
-    return found["encoding"].replace("ascii", "utf-8")
+    if best["encoding"] in _UNICODE:
+        return _known(best["encoding"].replace("ascii", "utf-8"))
+    western = sample.decode("cp1252", "replace")
+    least = best["confidence"] * (1 if best["encoding"] == _TURKISH else _LEAST_SHARE)
+    likely = (each for each in guesses if each["confidence"] >= least)
+    if all(sample.decode(str(each["encoding"]), "replace") != western for each in likely):
+        raise InputError(
+            f"{name} is not in UTF-8, and does not seem to be in Windows-1252. Save it as UTF-8, "
+            "or name its encoding with --encoding: cp1250 (Central Europe), cp1251 (Cyrillic), "
+            "cp1253 (Greek), cp1254 (Turkish), gbk, shift_jis, or cp1252 if it is that after all."
+        )
+    return "cp1252"

@@ -248,3 +248,9 @@ def test_bad_bytes_far_down_are_refused_in_any_column(tmp_path, small_blocks):
     rows[2_500] = b"1,2,\xff"
     (tmp_path / "late.csv").write_bytes(b"\n".join([b"y,x,note", *rows]))
     assert "do not fit its encoding" in refusal(tmp_path / "late.csv", encoding="utf-8")
+
+
+@pytest.mark.parametrize("names", ["Łódź Kraków Gdańsk", "Győr Pécs Gödöllő", "Čačak Šabac Niš"])
+def test_central_european_names_are_not_garbled(saved, names):
+    rows = "".join(f"{i},{i % 3},{name}\n" for i, name in enumerate(names.split() * 4))
+    assert "--encoding" in refusal(saved("y,x,g\n" + rows, encoding="cp1250"))
