@@ -118,7 +118,7 @@
 {% endfor %}
 </w:tr>
 {% for line in grid.lines %}
-{% set stay = keep if (has_notes if loop.last else grid.short or loop.first or line.role == "heading") else "" %}
+{% set stay = keep if (has_notes if loop.last else grid.short or loop.index < 3 or loop.revindex < 4 or line.role == "heading") else "" %}
 {% set rule = "B6BCC3" if line.ruled else "" %}
 <w:tr><w:trPr><w:cantSplit/></w:trPr>
 {% if line.role == "heading" %}

@@ -154,7 +154,7 @@ class Plot:
     def boxes(self, boxes: ArrayLike, fills: Sequence[str], **style: Any) -> None:
         """Rectangles as one artist, each given as left, top, right and bottom."""
         corners = np.reshape(boxes, (-1, 4))[:, [(0, 1), (2, 1), (2, 3), (0, 3)]]
-        shapes = PolyCollection(corners, facecolors=fills, joinstyle="miter", **style)
+        shapes = PolyCollection(list(corners), facecolors=fills, joinstyle="miter", **style)
         self.axes.add_collection(shapes)
 
     def dots(self, x: ArrayLike, y: ArrayLike, colour: str, size: float, **style: Any) -> None:
