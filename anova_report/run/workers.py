@@ -49,6 +49,7 @@ def renderer_for(
             pool.submit(formats.warm_up, paths, options)
             yield required.result, lambda *job: pool.submit(formats.render, *job).result()
         else:
+            pool.shutdown(wait=False)  # It frees its memory once the sentences are compiled.
             yield required.result, formats.render
 
 
