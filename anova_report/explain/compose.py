@@ -34,9 +34,6 @@ from anova_report.explain.templating.section_order import section_keys
 from anova_report.explain.templating.sentences import load_sentences
 from anova_report.options import Options
 
-# The appendix has the whole formula.
-_LONGEST_SUBTITLE = 200
-
 
 def compose(
     subject: Analysis | Audit | Outcomes, options: Options, alerts: Sequence[str]
@@ -45,7 +42,6 @@ def compose(
         document = audit_report.document(subject, options, alerts)
     elif isinstance(subject, Outcomes):
         document = outcomes.document(subject, options, alerts, partial(_analysis, alerts=()))
-        document = replace(document, subtitle=_shortened(subject.formula))
     else:
         document = _analysis(subject, options, alerts)
     return with_own_text(document, load_sentences(options.template), options.text)
@@ -78,18 +74,13 @@ def _analysis(analysis: Analysis, options: Options, alerts: Sequence[str]) -> Do
         or (empty_section(key) if key not in builders or key in worded else None)
         for key in section_keys(options)
     )
-    title, subtitle = (
-        story.say.layout.title(outcome=story.response.compared),
-        _shortened(results.formula),
+    title = story.say.layout.title(outcome=story.response.compared)
+    return provenance.document(
+        story, title, results.formula, filter(None, sections), analysis.results
     )
-    return provenance.document(story, title, subtitle, filter(None, sections), analysis.results)
 
 
 def _findings(story: Story, analysis: Analysis, alerts: Sequence[str]) -> Section:
     compared = change.findings(story, analysis) + trend.findings(story, analysis)
     section = page.section(story, alerts, compared + side_by_side.summary(story))
     return replace(section, slides=tuple(slides(story, section.blocks)))
-
-
-def _shortened(formula: str) -> str:
-    return formula if len(formula) <= _LONGEST_SUBTITLE else f"{formula[:_LONGEST_SUBTITLE]} …"

@@ -1,7 +1,6 @@
 """What every section draws on: the results by term, and the ways to speak of them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import Generic, TypeVar
 
@@ -14,7 +13,7 @@ from anova_report.analyse.estimates.effects import Finding
 from anova_report.analyse.results import Results
 from anova_report.explain.templating.sentences import load_sentences
 from anova_report.explain.wording.notation import Number, Range
-from anova_report.explain.wording.numbers import Scale, percent
+from anova_report.explain.wording.numbers import Scale, percent, percents_adding_up
 from anova_report.explain.wording.outcome_words import Amounts, OutcomeWords
 from anova_report.explain.wording.term_names import TermNames
 from anova_report.explain.wording.words import Words
@@ -95,18 +94,13 @@ class Story(BaseStory[Results]):
     def topic_shares(self) -> dict[tuple[str, ...], Number]:
         """Rounded so that they add up to R² as it is printed."""
         topics = [each for each in self.results.conclusion.topics if each.terms]
-        parts = [100 * self.fraction(each.share) for each in topics]
-        rounded = Scale(self.share_decimals).closed(parts, 100 * self.results.overall.r_squared)
-        return {
-            topic.terms: replace(
-                percent(shown / 100 or part / 1e6, self.share_decimals), value=part / 100
-            )
-            for topic, part, shown in zip(topics, parts, rounded, strict=True)
-        }
+        parts = [self.fraction(each.share) for each in topics]
+        shares = percents_adding_up(parts, self.results.overall.r_squared, self.share_decimals)
+        return {topic.terms: share for topic, share in zip(topics, shares, strict=True)}
 
     def summed_share(self, topics: Sequence[tuple[str, ...]]) -> Number:
         shares = (self.topic_shares[terms] for terms in topics)
-        shown = sum(each.shown or 0 for each in shares if not each.bound)
+        shown = sum(each.shown or 0 for each in shares if each.bound != "<")
         return percent(shown / 100 or 1e-6, self.share_decimals)
 
     @cached_property

@@ -21,7 +21,7 @@ from anova_report.explain.sections.provenance import now
 from anova_report.explain.story import Story
 from anova_report.explain.tables import Items, when
 from anova_report.explain.templating.sentences import MacroFile, capital, load_sentences
-from anova_report.explain.wording.numbers import Scale, count, percent
+from anova_report.explain.wording.numbers import Scale, percent
 from anova_report.options import Options
 
 _MOST_SHARE_COLUMNS = 5
@@ -94,92 +94,87 @@ def index(
     sentences, label = load_sentences(options.template), options.label.get(by, by)
     say, fitted = sentences.groups, {each.group: each.standing for each in entries if each.standing}
     names = {entry.group: group_name(by, entry.group, options) for entry in entries}
-    page = _Page(entries, names, fitted, label, options, say)
-    news: list[Block] = []
-    changes: list[Block] = []
+    counts = {
+        "missing": len(entries) - len(fitted),
+        "failed": sum(bool(e.failed_checks) for e in entries),
+    }
+    news: list[Block] = [
+        say.as_paragraph(name, "alert", count=n, groups=len(entries))
+        for name, n in counts.items()
+        if n
+    ]
+    tables: list[Block] = [_comparison(say, entries, names, label, options)]
     if story := sample and Story(sample, options):
         moves = {g: (each.change, each.mean or 0.0) for g, each in fitted.items() if each.change}
-        news, changes = change_blocks(story, label, moves, names)
-        news += effect_blocks(story, effect, names) if effect else ()
-    tables = [page.comparison(), *changes]
-    problems = ((names[e.group], p) for e in entries for p in (e.error, *e.failed_checks) if p)
-    if rows := list(problems):
-        tables.append(say.as_table("problems", rows, label=label))
-    blocks = [*page.alerts(), *news, *page.findings(), *tables]
+        found, changes = change_blocks(story, label, moves, names)
+        news += [*found, *(effect_blocks(story, effect, names) if effect else ())]
+        tables += changes
+    if problems := [(names[e.group], p) for e in entries for p in (e.error, *e.failed_checks) if p]:
+        tables.append(say.as_table("problems", problems, label=label))
+    blocks = (*news, *_fits(say, fitted, names, options), *tables)
     records = [_record(entry) for entry in entries]
-    counts = (len(fitted), sum(each.rows for each in fitted.values()))
-    values = (*(sentences.notation.write(count(each)) for each in counts), options.period or "")
+    used = sum(each.rows for each in fitted.values())
+    values = say.each("fact_values", reports=len(fitted), rows=used, period=options.period)
     return Document(
         title=options.title or say.index_title(label=label),
         subtitle=formula or say.audit_subtitle(actual=options.actual),
         author=options.author,
         created=now(),
         facts=tuple(pair for pair in zip(say.each("fact_names"), values, strict=True) if pair[1]),
-        sections=(Section("findings", say.title(), say.question(), tuple(blocks)),),
+        sections=(Section("findings", say.title(), say.question(), blocks),),
         results={"format": 1, "by": by, "groups": records, "effect": plain(effect)},
         notation=sentences.notation,
     )
 
 
-@dataclass(frozen=True)
-class _Page:
-    entries: Sequence[Entry]
-    names: Mapping[str, str]
-    fitted: Mapping[str, Standing]
-    label: str
-    options: Options
-    say: MacroFile
+def _fits(
+    say: MacroFile, fitted: Mapping[str, Standing], names: Mapping[str, str], options: Options
+) -> Iterator[Paragraph]:
+    fits = {group: each.r_squared for group, each in fitted.items() if each.r_squared}
+    if len(fits) < 2:
+        return
+    low, high = min(fits, key=fits.__getitem__), max(fits, key=fits.__getitem__)
+    yield say.as_paragraph("fits", "finding", ends=[(names[g], fits[g]) for g in (low, high)])
+    if len(fitted[low].shares) > 1:
+        ((term, wins),) = Counter(_largest(fitted[each]) for each in fits).most_common(1)
+        label = _label(term, options)
+        yield say.as_paragraph("largest", "finding", predictor=label, wins=wins, groups=len(fits))
 
-    def alerts(self) -> Iterator[Paragraph]:
-        groups = len(self.entries)
-        if missing := groups - len(self.fitted):
-            yield self.say.as_paragraph("missing", "alert", missing=missing, groups=groups)
-        if failed := sum(bool(entry.failed_checks) for entry in self.entries):
-            yield self.say.as_paragraph("failed", "alert", failed=failed, groups=groups)
 
-    def findings(self) -> Iterator[Paragraph]:
-        fits = {group: each.r_squared for group, each in self.fitted.items() if each.r_squared}
-        if len(fits) < 2:
-            return
-        low, high = min(fits, key=fits.__getitem__), max(fits, key=fits.__getitem__)
-        ends = [(self.names[group], fits[group]) for group in (low, high)]
-        yield self.say.as_paragraph("fits", "finding", ends=ends)
-        if len(self._first.shares) > 1:
-            ((term, wins),) = Counter(_largest(self.fitted[each]) for each in fits).most_common(1)
-            facts = {"predictor": self._label(term), "wins": wins, "groups": len(fits)}
-            yield self.say.as_paragraph("largest", "finding", **facts)
-
-    def comparison(self) -> Table:
-        entries = [entry for entry in self.entries if entry.standing]
-        response, means = self._first.response, Scale.of(each.mean for each in self.fitted.values())
-        return self.say.as_table(
-            "groups",
-            (self._row(entry, means) for entry in entries),
-            label=self.label,
-            outcome=response and self._label(response),
-            unit=self.options.unit.get(response or ""),
-            shares=list(map(self._label, self._first.shares)),
-            formats=max(len(entry.files) for entry in entries) - 1,
-        )
-
-    def _row(self, entry: Entry, means: Scale) -> Items:
-        own, keys, (first, *others) = self.fitted[entry.group], self._first.shares, entry.files
-        many = own.response and len(keys) > _MOST_SHARE_COLUMNS
-        return (
-            Cell(self.names[entry.group], link=first),
+def _comparison(
+    say: MacroFile, entries: Sequence[Entry], names: Mapping[str, str], label: str, options: Options
+) -> Table:
+    made = [(entry, entry.standing) for entry in entries if entry.standing]
+    response, keys, means = (
+        made[0][1].response,
+        made[0][1].shares,
+        Scale.of(s.mean for _, s in made),
+    )
+    many = response and len(keys) > _MOST_SHARE_COLUMNS
+    rows: list[Items] = [
+        (
+            Cell(names[entry.group], link=entry.files[0]),
             own.rows,
-            *when(own.response, means(own.mean), percent(own.r_squared)),
-            self._label(_largest(own)) if many else None,
+            *when(response, means(own.mean), percent(own.r_squared)),
+            _label(_largest(own), options) if many else None,
             *when(not many, *(percent(own.shares.get(key)) for key in keys)),
-            *(Cell(PurePosixPath(file).suffix[1:].upper(), link=file) for file in others),
+            *(Cell(PurePosixPath(file).suffix[1:].upper(), link=file) for file in entry.files[1:]),
         )
+        for entry, own in made
+    ]
+    return say.as_table(
+        "groups",
+        rows,
+        label=label,
+        outcome=response and _label(response, options),
+        unit=options.unit.get(response or ""),
+        shares=[_label(key, options) for key in keys],
+        formats=max(len(entry.files) for entry, _ in made) - 1,
+    )
 
-    @property
-    def _first(self) -> Standing:
-        return next(iter(self.fitted.values()))
 
-    def _label(self, term: str) -> str:
-        return " × ".join(self.options.label.get(part, part) for part in term.split(":"))
+def _label(term: str, options: Options) -> str:
+    return " × ".join(options.label.get(part, part) for part in term.split(":"))
 
 
 def _record(entry: Entry) -> dict[str, Any]:

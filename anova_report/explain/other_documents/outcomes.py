@@ -43,10 +43,9 @@ def document(
         if key == "sample":
             sections.append(sample.section(whole))
         elif key == "appendix":
+            tables = provenance.data_tables(whole)
             command = provenance.reproduction(whole, "build", outcomes.formula)
-            sections.append(
-                whole.say.appendix.as_section((*provenance.data_tables(whole), *command))
-            )
+            sections.append(whole.say.appendix.as_section((*tables, *command)))
         elif key in SECTIONS:
             sections += _of_each(key, stories, documents)
         else:

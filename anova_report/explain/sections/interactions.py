@@ -47,9 +47,8 @@ def _table(story: Story, interaction: Interaction, key: str) -> Table:
         rows += [heading(capital(step))] * (len(steps) > 1)
         for effect in [each for each in effects if each.change == change][:_ROWS]:
             setting = ", ".join(story.words.value(name, effect.at[name]) for name in names)
-            rows.append(
-                row(setting, *phrases.tested(story, phrases.shown(story, effect.value), scale))
-            )
+            figures = phrases.tested(story, phrases.shown(story, effect.value), scale)
+            rows.append(row(setting, *figures))
     levels = {each.at[interaction.variable] for each in interaction.predictions}
     return story.say.interactions.as_table(
         "interaction",

@@ -6,11 +6,11 @@ from math import sqrt
 
 from anova_report.analyse.mixed.variances import VariancePart
 from anova_report.explain.charts import Bar, Bars, Segment
-from anova_report.explain.document import Block, Cell, Paragraph, Section, Table
+from anova_report.explain.document import Block, Paragraph, Section, Table
 from anova_report.explain.story import Story
 from anova_report.explain.tables import f_and_p
 from anova_report.explain.wording.notation import Number
-from anova_report.explain.wording.numbers import Scale, percent
+from anova_report.explain.wording.numbers import Scale, percents_adding_up
 from anova_report.explain.wording.words import joined
 
 # The parts of each kind of group.
@@ -21,11 +21,8 @@ def section(story: Story) -> Section | None:
     say, parts = story.say.mixed, story.results.random
     if not parts:
         return None
-    points = Scale(0).closed([100 * part.share for part in parts], 100)
-    shares = {
-        part.name: percent(point / 100 if 0 < point < 100 else part.share, 0)
-        for part, point in zip(parts, points, strict=True)
-    }
+    rounded = percents_adding_up([part.share for part in parts], 1, 0)
+    shares = {part.name: share for part, share in zip(parts, rounded, strict=True)}
     kinds = [list(own) for _, own in groupby(parts[:-1], lambda part: part.columns)]
     division = Paragraph(joined(say.introduction(), *_division(story, kinds, shares)))
     reasons = Paragraph(joined(*_reasons(story, kinds), say.least_squares()), say.reasons_lead())
@@ -72,7 +69,7 @@ def _variances(story: Story, shares: dict[str, Number]) -> Iterator[Block]:
         source, share = say.source(part=part), shares[part.name]
         segment = Segment(100 * part.share, None, pale=not part.columns)
         bars.append(Bar(source, (segment,), story.write(share)))
-        sizes = variances(part.variance), spreads(sqrt(part.variance)), Cell(share, part.share)
+        sizes = variances(part.variance), spreads(sqrt(part.variance)), share
         correlation = Scale(2)(part.correlation) if sloped else None
         rows.append((source, part.groups or story.results.rows.used, *sizes, correlation))
     yield say.as_figure("variance_parts", Bars(tuple(bars), say.axis()))

@@ -19,6 +19,7 @@ _LIBRARIES = ("statsmodels", "numpy", "scipy", "pandas")
 # The command gives the numbers and their names. Paths and house style stay with their owner.
 _NAMING = ("label", "unit", "value_label", "row_noun", "private")
 _LINE_LENGTH = 84
+_LONGEST_SUBTITLE = 200  # The appendix has the whole formula.
 
 
 def now() -> datetime:
@@ -49,6 +50,8 @@ def document(
     )
     facts = tuple(pair for pair in zip(say.each("fact_names"), values, strict=True) if pair[1])
     title, notation = options.title or title, story.say.notation
+    if len(subtitle) > _LONGEST_SUBTITLE:
+        subtitle = f"{subtitle[:_LONGEST_SUBTITLE]} …"
     return Document(title, subtitle, options.author, now(), facts, (*sections,), results, notation)
 
 

@@ -1,6 +1,6 @@
 """How far each kind of number is rounded."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import floor, isfinite, log10
 
@@ -143,6 +143,15 @@ def percent(fraction: float | None, decimals: int = 1) -> Number:
     if fraction < 1 - 1e-12 and number.shown == 100:
         return replace(number, shown=100 - 10.0**-decimals, bound=">")
     return number
+
+
+def percents_adding_up(parts: Sequence[float], total: float, decimals: int) -> Iterator[Number]:
+    """Rounded so that they add up to the total as it is printed."""
+    rounded = Scale(decimals).closed([100 * part for part in parts], 100 * total)
+    for part, shown in zip(parts, rounded, strict=True):
+        # As in `percent`, what is not quite nothing or all is given by a bound.
+        near = part / 1e4 if shown == 0 else 1 - (1 - part) / 1e4 if shown == 100 else shown / 100
+        yield replace(percent(near, decimals), value=part)
 
 
 def p_value(value: float | None) -> Number:
