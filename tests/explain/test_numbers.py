@@ -52,3 +52,16 @@ def test_closed_parts_add_up_and_stay_within_a_unit(parts):
     closed = scale.closed(parts, sum(parts))
     assert scale(sum(closed)) == scale(sum(parts))
     assert closed == pytest.approx(parts, abs=0.1 + 1e-9)
+
+
+@pytest.mark.parametrize(
+    ("parts", "texts"),
+    [
+        ([1 / 3, 1 / 3, 1 / 3], ["34%", "33%", "33%"]),
+        ([0.999, 0.0005], ["> 99%", "< 1%"]),
+        ([1, 0], ["100%", "0%"]),
+    ],
+)
+def test_shares_that_add_up_are_not_rounded_to_nothing_or_all(parts, texts):
+    shares = list(numbers.percents_adding_up(parts, sum(parts), 0))
+    assert (list(map(str, shares)), [each.value for each in shares]) == (texts, parts)

@@ -48,6 +48,16 @@ class Course:
     verdict: Literal["untested", "usual", "chance", "unusual"] = "untested"
     question: Question | None = None
 
+    @property
+    def is_above(self) -> bool:
+        return self.high is not None and (self.values[-1] or 0) > self.high
+
+    @property
+    def steadiness(self) -> tuple[int, float]:
+        """Its periods, and then its size beside its ups and downs."""
+        known = [value for value in self.values if value is not None]
+        return len(known), float(abs(np.mean(known)) / (np.std(known) or 1))
+
 
 @dataclass(frozen=True)
 class ShareCourse:

@@ -135,7 +135,7 @@ def _fits(
         return
     low, high = min(fits, key=fits.__getitem__), max(fits, key=fits.__getitem__)
     yield say.as_paragraph("fits", "finding", ends=[(names[g], fits[g]) for g in (low, high)])
-    if len(fitted[low].shares) > 1:
+    if any(len(each.shares) > 1 for each in fitted.values()):
         ((term, wins),) = Counter(_largest(fitted[each]) for each in fits).most_common(1)
         label = _label(term, options)
         yield say.as_paragraph("largest", "finding", predictor=label, wins=wins, groups=len(fits))
@@ -145,11 +145,8 @@ def _comparison(
     say: MacroFile, entries: Sequence[Entry], names: Mapping[str, str], label: str, options: Options
 ) -> Table:
     made = [(entry, entry.standing) for entry in entries if entry.standing]
-    response, keys, means = (
-        made[0][1].response,
-        made[0][1].shares,
-        Scale.of(s.mean for _, s in made),
-    )
+    first, means = made[0][1], Scale.of(own.mean for _, own in made)
+    response, keys = first.response, first.shares
     many = response and len(keys) > _MOST_SHARE_COLUMNS
     rows: list[Items] = [
         (

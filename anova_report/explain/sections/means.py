@@ -124,13 +124,9 @@ def _figure(story: Story, factor: Means, key: str) -> Figure:
         label, colour = story.words.level(name, mean.level), story.naming.colour_of_variable(name)
         rows.append(IntervalRow(label, colour, value.estimate, value.low, value.high, text))
     chart = Intervals(tuple(rows), story.response.modelled_axis)
-    ranked, adjusted = (
-        [story.words.group(name, m.level) for m in _known(factor)],
-        _is_adjusted(story),
-    )
-    return story.say.means.as_figure(
-        "plot", chart, key, factor=factor, ranked=ranked, adjusted=adjusted
-    )
+    ranked = [story.words.group(name, mean.level) for mean in _known(factor)]
+    facts = {"factor": factor, "ranked": ranked, "adjusted": _is_adjusted(story)}
+    return story.say.means.as_figure("plot", chart, key, **facts)
 
 
 def _comparable(factor: Means) -> list[Effect]:

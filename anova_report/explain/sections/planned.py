@@ -46,10 +46,8 @@ def _sides(story: Story, contrast: PlannedContrast) -> dict[str, object]:
 
 def blocks(story: Story) -> Iterator[Table]:
     if contrasts := story.results.contrasts:
-        rows, trends = (
-            (_row(story, e) for e in contrasts),
-            any(e.kind != "groups" for e in contrasts),
-        )
+        rows = (_row(story, each) for each in contrasts)
+        trends = any(each.kind != "groups" for each in contrasts)
         yield story.say.planned.as_table("contrasts", rows, trends=trends)
 
 

@@ -74,17 +74,11 @@ def _main_effects(trend: Trend) -> list[Course]:
     unusual = [e for kind in ("unusual", "chance") for e in trend.effects if e.verdict == kind]
     shares = {s.variables[0]: s.values[-1] or 0 for s in trend.shares if len(s.variables) == 1}
     best = {}
-    for each in sorted(trend.effects, key=_steadiness):
+    for each in sorted(trend.effects, key=lambda each: each.steadiness):
         if _variable(each) not in map(_variable, unusual) and any(each.values[:-1]):
             best[_variable(each)] = each
     rest = sorted(best.values(), key=lambda each: -shares.get(_variable(each), 0))
     return unusual + rest[: max(0, _MOST_PLOTTED - len(unusual))]
-
-
-def _steadiness(course: Course) -> tuple[int, float]:
-    """Its periods, and then its size beside its ups and downs."""
-    known = [value for value in course.values if value is not None]
-    return len(known), float(abs(np.mean(known)) / (np.std(known) or 1))
 
 
 def _shown(story: Story, course: Course) -> list[float | None]:

@@ -1,6 +1,7 @@
 """What the section holds: what overlaps, what adjusting does, and whether the order matters."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from anova_report.analyse.ranking import largest_first
 from anova_report.explain.charts import SideBySide
@@ -42,10 +43,8 @@ def _shifts(story: Story) -> Iterator[Block]:
         facts = links.shift_facts(story, before.term)
         first, second = say.each("shift_titles", **facts)
         charts = pictures.chart(story, before), pictures.chart(story, after)
-        both, turned = (
-            SideBySide(charts, (first, second)),
-            shifts[before.term].verdict == "reversed",
-        )
+        both = SideBySide(charts, (first, second))
+        turned = shifts[before.term].verdict == "reversed"
         yield say.as_figure("shift", both, f"reversal_{number}", turned=turned, **facts)
     rows = []
     for shift in (shifts[t] for t in story.findings if t in (shifts if story.is_exact else clear)):
@@ -82,12 +81,9 @@ def _order_rows(story: Story) -> Iterator[Items]:
     say, overlap, amounts = story.say.overlap, story.results.overlap, story.amounts
     averages = amounts.closed([s.shapley for s in overlap.shares], story.results.overall.ss_model)
     for share, check, average in zip(overlap.shares, overlap.order_checks, averages, strict=True):
-        finding = story.findings[share.term]
-        first, last = (
-            say.place(finding=finding, after=a) for a in (share.min_after, share.max_after)
-        )
-        least = amounts(share.min), p_value(check.least.p_value), first
-        greatest = amounts(share.max), p_value(check.greatest.p_value), last
+        place = partial(say.place, finding=story.findings[share.term])
+        least = amounts(share.min), p_value(check.least.p_value), place(after=share.min_after)
+        greatest = amounts(share.max), p_value(check.greatest.p_value), place(after=share.max_after)
         error = None if share.std_error is None else amounts(share.std_error)
         yield story.naming.subject_cell(share.term), *least, *greatest, average, error
 
