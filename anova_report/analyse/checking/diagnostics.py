@@ -24,7 +24,7 @@ from anova_report.fit.sandwich import Whitened
 
 BEYOND_CHANCE = 0.005
 SPREAD_RATIO = 1.5
-CURVE_SHARE = 0.02
+CURVE_SHARE, _PLAIN_CURVE = 0.02, 0.2
 SKEWNESS = 1.0
 KURTOSIS = 2.0
 NEIGHBOUR_CORRELATION = 0.2
@@ -107,6 +107,11 @@ class Diagnostics:
     @property
     def any_failed(self) -> bool:
         return any(each.verdict == "problem" for each in self.measures)
+
+    @property
+    def plainly_bent(self) -> str | None:
+        bend = self.curvature
+        return bend.about if bend and bend.failed and bend.size >= _PLAIN_CURVE else None
 
     @property
     def long_tail(self) -> Literal["high", "low"] | None:

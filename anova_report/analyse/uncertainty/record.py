@@ -90,3 +90,13 @@ class Errors:
     fitted_units: tuple[str, ...] = ()
     doubt: Doubt | None = None
     within_and_across: tuple[WithinAndAcross, ...] = ()
+
+    @property
+    def allow_for_runs(self) -> bool:
+        """Strata and random terms take a group's rows as equally alike, bar repeated measures."""
+        return bool(self.units and (self.why != "formula" or self.units.repeated))
+
+    def allow_for(self, check: str) -> bool:
+        if check == "dependence":
+            return self.allow_for_runs and self.kind != "mixed"
+        return check == "spread" and self.kind not in ("classical", "nested", "strata", "mixed")

@@ -29,7 +29,7 @@ def _errors(story: Story) -> Iterator[Paragraph]:
     runs = checks.dependence if checks and checks.dependence.failed else None
     if errors.units:
         yield followed_by(say.as_paragraph("tied_rows", units=errors.units), say.errors_used())
-        if runs and not trust_exhibits.allows_for_runs(errors):
+        if runs and not errors.allow_for_runs:
             own = story.say.mixed if errors.kind == "mixed" else story.say.strata
             yield own.as_paragraph("neighbours", check=runs)
     elif runs and not errors.doubt:

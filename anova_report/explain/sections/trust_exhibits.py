@@ -7,7 +7,6 @@ import numpy as np
 from anova_report.analyse.checking.diagnostics import Diagnostics, Measure, Points
 from anova_report.analyse.ranking import largest_first
 from anova_report.analyse.sums.collinearity import HIGH_INFLATION, Collinearity
-from anova_report.analyse.uncertainty.record import Errors
 from anova_report.design.expressions import Floats
 from anova_report.explain.charts import Line, Mark, Panel, Scatter
 from anova_report.explain.document import Block, Cell, Figure, Table
@@ -55,18 +54,8 @@ def _checks_table(story: Story, checks: Diagnostics) -> Table:
     return say.as_table("checks", rows)
 
 
-def allows_for_runs(errors: Errors) -> bool:
-    """Strata and random terms take a group's rows as equally alike, bar repeated measures."""
-    return bool(errors.units and (errors.why != "formula" or errors.units.repeated))
-
-
 def _verdict(story: Story, measure: Measure) -> str:
-    errors = story.results.errors
-    allowed = {
-        "spread": errors.kind not in ("classical", "nested", "strata", "mixed"),
-        "dependence": allows_for_runs(errors) and errors.kind != "mixed",
-    }
-    if measure.verdict == "problem" and allowed.get(measure.name):
+    if measure.verdict == "problem" and story.results.errors.allow_for(measure.name):
         return "allowed"
     usual = story.response.is_binary and measure.name in ("skewness", "kurtosis")
     return "expected" if measure.verdict == "problem" and usual else measure.verdict

@@ -6,9 +6,6 @@ from anova_report.explain.story import Story
 from anova_report.explain.wording import links, numbers, phrases
 from anova_report.explain.wording.words import joined
 
-# As a share of what the model misses.
-_PLAIN_BEND = 0.2
-
 
 def text(story: Story, topic: Topic) -> str:
     say, together = story.say.findings, story.sets[topic.terms[0]]
@@ -52,11 +49,9 @@ def _without_twins(story: Story, together: PredictorSet, turned: str | None) -> 
 def _bend(story: Story, together: PredictorSet) -> str:
     """With no figures, since a curve's own would hold the twins still."""
     checks = story.results.diagnostics
-    bend = checks and checks.curvature
     members = {name for term in together.terms for name in story.findings[term].variables}
-    if not (bend and bend.failed and bend.about in members and bend.size >= _PLAIN_BEND):
-        return ""
-    return story.say.findings.bent_set(label=story.naming.variable(bend.about))
+    bent = checks.plainly_bent if checks else None
+    return story.say.findings.bent_set(name=bent) if bent in members else ""
 
 
 def _reversal(story: Story, together: PredictorSet, term: str) -> str:
