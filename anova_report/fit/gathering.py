@@ -21,7 +21,7 @@ def gather(
     size: int = 0,
 ) -> Result:
     """`size` is that of the sum, in numbers. If that is large, so is a piece of many rows."""
-    most_rows = BATCH_ROWS // 4 if size > LARGE_RESULT else BATCH_ROWS
+    most_rows = BATCH_ROWS // 6 if size > LARGE_RESULT else BATCH_ROWS
 
     def pieces(partition: Partition) -> Iterator[Result]:
         return starmap(piece, layout.read(partition, most_rows))

@@ -18,7 +18,7 @@ from anova_report.read.table import BATCH_ROWS, Chunk, RawTable
 
 Item = TypeVar("Item")
 
-MEMORY_BYTES = 48 * 2**20
+MEMORY_BYTES = 32 * 2**20
 _UNWRITTEN_BYTES = 24 * 2**20
 
 
