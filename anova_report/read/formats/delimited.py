@@ -61,12 +61,10 @@ def open_delimited(path: Path | Copy, name: str, options: Options) -> RawTable:
     usual = Habits(usual_mark="." if separator in ", " else None, bare_na=bare_na)
     habits = find_habits(head, layout, usual)
     digest = partial(digest_of_file, file.path) if file.copy is None else None
-    tidied = WithoutSummaries(partial(parser.chunks, layout), len(layout.names), options)
-
-    def chunks(positions: Sequence[int]) -> Iterator[Chunk]:
-        return one_ahead(tidied(positions))
-
-    notes = partial(layout.notes, tidied.skipped, parser.footnotes)
+    chunks = WithoutSummaries(
+        lambda positions: one_ahead(parser.chunks(layout, positions)), len(layout.names), options
+    )
+    notes = partial(layout.notes, chunks.skipped, parser.footnotes)
     format, variables = f"delimited text, {file.encoding}", layout.variables()
     dialect = Dialect(separator, habits.mark or ".", layout.header.line, file.encoding)
     return RawTable(name, format, "line", variables, chunks, digest, habits, (), dialect, notes)
