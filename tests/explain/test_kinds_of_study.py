@@ -484,3 +484,34 @@ def test_a_wave_is_told_by_its_turns(noise):
     text = page_one({"y": 5 * np.sin(2 * np.pi * x) + noise(size=300), "x": x}, "y ~ x")
     assert text.startswith("y goes up and down with x.")
     assert re.search(r"(9|10)\.\d+ lower", text)
+
+
+def test_one_remote_row_is_no_uneven_spread(noise):
+    x = np.append(noise(size=27), 7)
+    y = np.append(x[:27] + noise(0, 0.6, 27), 2)
+    assert analyze({"y": y, "x": x}, "y ~ x").record.errors.kind == "classical"
+
+
+def test_many_groups_that_explain_most_are_in_the_answer(noise):
+    team = np.repeat(np.arange(26), 20)
+    data = {"team": [f"the {chr(97 + each) * 2}s" for each in team], "age": noise(size=520)}
+    y = noise(size=26)[team] + 0.4 * data["age"] + noise(size=520)
+    assert "differs by team" in page_one(data | {"y": y}, "y ~ age + team").splitlines()[0]
+
+
+def test_one_of_two_curves_runs_through_the_data(noise):
+    x, z = np.random.default_rng(0).uniform(-1, 1, (2, 400))
+    record = analyze(
+        {"y": x**2 + 3 * z**2 + noise(0, 0.1, 400), "x": x, "z": z}, "y ~ x + z"
+    ).record
+    curve = next(each for each in record.missed_curves if each.variable == "x")
+    expected = [each.at["x"] ** 2 + np.mean(3 * z**2) for each in curve.predictions]
+    assert [each.value.estimate for each in curve.predictions] == pytest.approx(expected, abs=0.07)
+
+
+def test_the_times_of_repeated_measures_are_not_their_units(noise):
+    time, who = np.tile(np.arange(14), 8), np.repeat(np.arange(8), 14)
+    y = noise(size=8)[who] + 4 * np.exp(-((time - 3) ** 2) / 2) + noise(0, 0.3, 112)
+    record = analyze({"y": y, "time": time, "who": who + 1}, "y ~ time").record
+    assert record.errors.column == "who"
+    assert all(each.value.clear for each in record.missed_curves[0].effects)

@@ -37,7 +37,7 @@ _GROUP_WORD = re.compile(
     "arm|batch|block|brand|breed|category|city|clinic|code|colou?r|condition|country|county|"
     "department|diet|district|ethnicity|group|hospital|id|industry|location|machine|method|"
     "occupation|operator|origin|participant|patient|plot|product|race|region|religion|school|"
-    "sector|site|species|state|subject|supplier|treatment|type|variety"
+    "sector|site|species|state|subject|supplier|treat|treatment|trt|type|variety"
 )
 # Times and doses are set in equal numbers too, and are meant as amounts.
 _AMOUNT_WORD = re.compile(

@@ -13,6 +13,7 @@ from anova_report.analyse.checking.retold import Retold, beside_bends
 from anova_report.analyse.checking.variants import Variants
 from anova_report.analyse.described.variables import Change, Variable
 from anova_report.analyse.estimates.effects import Effect, Effects, Prediction
+from anova_report.analyse.estimates.profiles import weighted_sum
 from anova_report.analyse.records import Test
 from anova_report.analyse.sums.collinearity import has_near_twin
 from anova_report.design.expressions import Expression, Floats, column
@@ -27,6 +28,7 @@ _LARGE_BEND = 0.1
 _CONFIRMED, _FEW_DF = 0.01, 12
 _MOST_CURVES = 3
 _POINTS = 13
+_SPREAD = np.linspace(0.05, 0.95, 10)
 _FEW_VALUES = 6
 # A curve turns round if it comes back by this share of its height, and clearly.
 _LEAST_RETURN = 1 / 6
@@ -83,7 +85,7 @@ def missed_curves(
     real = [name for name, test in tests.items() if _is_confirmed(test)]
     told = []
     for name in (name for name in large if name in real):
-        if shape := _shape(again, name, values[name]):
+        if shape := _shape(again, name, values):
             line, share = Term(variables[name].parts).name, tests[name].sum_sq / variants.ss_total
             told.append(MissedCurve(line, name, tests[name], share, *shape))
     if told:
@@ -173,10 +175,16 @@ def _grid(ordered: Floats) -> list[float]:
 
 
 def _shape(
-    effects: Effects, name: str, values: Floats
+    effects: Effects, name: str, bent: Mapping[str, Floats]
 ) -> tuple[Bend, float, tuple[Effect, Effect], tuple[Prediction, ...]] | None:
-    full, grid = effects.inference.models.full, _grid(values)
-    predicted = effects.profiles.predict([effects.profiles.at({name: x}) for x in grid], full)
+    full, values, grid = effects.inference.models.full, bent[name], _grid(bent[name])
+    # Another curve is averaged over, since at its mean it would lift this one off the data.
+    others = {other: np.quantile(bent[other], _SPREAD) for other in bent if other != name}
+    settings = [{other: others[other][i] for other in others} for i in range(len(_SPREAD))]
+    settings = settings if others else [{}]
+    evenly = np.full(len(settings), 1 / len(settings))
+    rows = ([effects.profiles.at({**at, name: x}) for at in settings] for x in grid)
+    predicted = effects.profiles.predict([weighted_sum(row, evenly) for row in rows], full)
     heights = effects.inference.values(predicted, full)
     if len(grid) < 3 or not np.isfinite(heights).all():
         return None

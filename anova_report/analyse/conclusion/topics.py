@@ -147,7 +147,9 @@ def _misfitted(evidence: Evidence, topic: Topic) -> Topic:
         if not finding.clear:
             return replace(topic, verdict="undone") if topic.verdict == "clear" else topic
         verdict = _verdict(finding.test, evidence.tried.is_clear(finding.test))
-        return replace(topic, kind="revised", verdict=verdict, scope=None)
+        # One that the straight line found unclear had only borrowed its share.
+        weight = topic.weight if topic.verdict == "clear" else finding.test.sum_sq
+        return replace(topic, kind="revised", verdict=verdict, weight=weight, scope=None)
     if topic.scope in ("across only", "mostly across"):
         return topic  # A bend would only trace the levels of the units.
     for curve in (each for each in evidence.checked.missed_curves if each.term in topic.terms):
@@ -243,6 +245,9 @@ def _headline(evidence: Evidence, clear: Sequence[Topic], total: float) -> list[
     if not clear:
         return []
     first, *rest = [each for each in clear if not is_background(each)] or clear
+    # Many groups that outweigh the first are not to be passed over, unless they are people.
+    ahead = (each for each in clear[: clear.index(first)] if each.kind == "predictor")
+    rest = [*(each for each in ahead if not _PEOPLE.search(each.terms[0].rstrip(")"))), *rest]
     least = min(_BESIDE_THE_FIRST * first.weight, _OF_THE_TOTAL * total)
     firm = [each for each in rest if not each.thin]
     large = [each for each in firm if each.weight >= least]

@@ -17,6 +17,8 @@ from anova_report.fit.sandwich import Whitened
 
 _LEAST_RATIO = 1.5
 _CHANCE, _STILL = 0.01, 0.05
+# Cook's distance.
+_SWAYING = 1.0
 _MOST_TERMS = 30
 _MOST_DF = 20
 
@@ -30,7 +32,11 @@ def is_uneven(measured: Measured, residuals: Residuals) -> bool:
     if not len(measured.rows) or not _shows(measured, remote):
         return False
     sizes = np.abs(measured.standardised)
-    if len(remote) or 2 * special.ndtr(-sizes.max()) * len(sizes) >= _CHANCE:
+    if measured.cooks.max() >= _SWAYING:
+        sizes = measured.cooks
+    elif 2 * special.ndtr(-sizes.max()) * len(sizes) >= _CHANCE:
+        return True
+    if len(remote):
         return True
     rest = without(models, model, measured.rows[np.array([sizes.argmax()])])
     if not rest.full.ss_residual:

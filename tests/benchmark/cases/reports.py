@@ -38,7 +38,7 @@ def pdf(bench: Bench) -> None:
     us, plain = bench.race(_birthweight(bench, "pdf"), _plain("pdf"))
     bench.agree(_birthweight_answers(bench), plain)
     ratio = us.seconds / plain.seconds
-    bench.aim(Target("time over the script's (the goal is 1)", ratio, at_most=1.1))
+    bench.aim(Target("time over the script's", ratio, at_most=1))
 
 
 def html(bench: Bench) -> None:
@@ -63,7 +63,7 @@ def groups(bench: Bench) -> None:
         Entry("R Markdown loop", loop, peer=R_MARKDOWN, slow=True),
     )
     bench.agree(_group_answers(bench.folder / "answers"), r)
-    bench.aim(Target("times faster than R Markdown", r.seconds / us.seconds, at_least=3))
+    bench.aim(Target("times faster than R Markdown", r.seconds / us.seconds, at_least=4))
 
 
 def startup(bench: Bench) -> None:

@@ -148,6 +148,8 @@ def _is_nested(signs: Signs) -> bool:
 
 def _of_slopes(look: Look, level: float, found: list[Signs]) -> Iterator[Signs]:
     """A label or a period that is fitted as a slope, whose rows leave the line together."""
+    if any(each.paired for each in found):
+        return  # Its values are the conditions of those units.
     for groups in (look.predictors[name] for name in look.numbers if name in look.predictors):
         if groups.form != "whole" or groups.count < LEAST_UNITS or not repeats(look, groups):
             continue

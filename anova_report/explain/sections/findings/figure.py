@@ -83,9 +83,11 @@ def profiles(story: Story, interaction: Interaction) -> tuple[Chart | None, str,
 
 def _data(story: Story) -> tuple[Chart | None, str, str]:
     say, conclusion = story.say.findings, story.results.conclusion
-    first = next((each for each in conclusion.topics if each.headline), None)
-    if first and first.dependence:
-        return profiles(story, first.dependence.interaction)
+    leading = [each for each in conclusion.topics if each.headline]
+    for each, told in ((t, t.dependence.interaction) for t in leading if t.dependence):
+        names = told.variable, *told.moderators
+        if each is leading[0] or (conclusion.picture and conclusion.picture.variable in names):
+            return profiles(story, told)
     if not (picture := conclusion.picture):
         return None, "", ""
     means, overlapping = means_of(story, story.findings[picture.term]), story.results.overlap
