@@ -515,3 +515,10 @@ def test_the_times_of_repeated_measures_are_not_their_units(noise):
     record = analyze({"y": y, "time": time, "who": who + 1}, "y ~ time").record
     assert record.errors.column == "who"
     assert all(each.value.clear for each in record.missed_curves[0].effects)
+
+
+def test_a_numbered_treatment_in_an_interaction_does_not_rise(noise):
+    diet, day = np.repeat([1, 2, 3], 30), np.tile(np.arange(10.0), 9)
+    data = {"y": 20 * diet + day * (1 + 0.3 * diet) + noise(size=90), "day": day, "diet": diet}
+    answer = page_one(data, "y ~ day * diet").splitlines()[0]
+    assert "differs by diet (highest for 3, lowest for 1)" in answer

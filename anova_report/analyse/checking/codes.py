@@ -166,8 +166,7 @@ def _as_groups(variable: Variable, variants: Variants, sure: bool) -> Iterator[L
     ):
         test, slope = again.finding(factor.text).test, variants.effects.finding(own).test
         groups, total = len(again.profiles.variables[name].levels) or test.df + 1, variants.ss_total
-        few = groups <= _FEW_GROUPS and not holding[1:]
-        retold = Retold.of(again, factor.text, own) if few else None
+        retold = Retold.of(again, factor.text, own) if groups <= _FEW_GROUPS else None
         yield Label(
             own, name, groups, test, test.sum_sq / total, slope.sum_sq / total, sure, retold
         )

@@ -16,6 +16,7 @@ from anova_report.analyse.estimates.effects import Effect, Effects, Prediction
 from anova_report.analyse.estimates.profiles import weighted_sum
 from anova_report.analyse.records import Test
 from anova_report.analyse.sums.collinearity import has_near_twin
+from anova_report.analyse.uncertainty.covariance import mean_square
 from anova_report.design.expressions import Expression, Floats, column
 from anova_report.design.formula import Part, Term
 from anova_report.fit.small_groups import SMALL_GROUP
@@ -26,6 +27,8 @@ Bend = Literal["peak", "trough", "wave", "flattens", "steepens", "uneven"]
 _LARGE_BEND = 0.1
 # On so few df, as with few units, a test of several contrasts can hardly reach the stricter level.
 _CONFIRMED, _FEW_DF = 0.01, 12
+# If the ordinary F ratio is this many times the one in force, the bend may only trace the units.
+_OVERSTATED = 5
 _MOST_CURVES = 3
 _POINTS = 13
 _SPREAD = np.linspace(0.05, 0.95, 10)
@@ -82,7 +85,7 @@ def missed_curves(
     if (again := variants.with_terms(list(terms.values()))) is None:
         return checks[0], ()
     tests = {name: _test_of_bend(again, term) for name, term in terms.items()}
-    real = [name for name, test in tests.items() if _is_confirmed(test)]
+    real = [name for name, test in tests.items() if _is_confirmed(test, again)]
     told = []
     for name in (name for name in large if name in real):
         if shape := _shape(again, name, values):
@@ -94,8 +97,11 @@ def missed_curves(
     return checks[0] if real else replace(checks[0], failed=False), tuple(told)
 
 
-def _is_confirmed(test: Test) -> bool:
-    return test.clear if (test.df_residual or 0) < _FEW_DF else test.passes(_CONFIRMED)
+def _is_confirmed(test: Test, effects: Effects) -> bool:
+    if not test.clear or test.passes(_CONFIRMED):
+        return test.clear
+    ordinary = test.sum_sq / test.df / mean_square(effects.inference.models.full)
+    return (test.df_residual or 0) < _FEW_DF and ordinary < _OVERSTATED * (test.f_value or 0)
 
 
 def _bent_in_turn(

@@ -141,7 +141,8 @@ def _reading(story: Story) -> Iterator[Paragraph]:
         if note.kind in ("hidden rows", "unlabelled groups", "below limit"):
             yield say.as_paragraph(note.kind.replace(" ", "_"), note=note)
     grouped = (t.terms[0] for t in results.conclusion.topics if t.kind == "label")
-    settled = [] if results.focus else [story.as_groups[term].variable for term in grouped]
+    alone = (term for term in grouped if not (story.findings[term].inside_of or results.focus))
+    settled = [story.as_groups[term].variable for term in alone]
     if columns := [each.column for each in mistakes(story, "codes") if each.column not in settled]:
         yield say.as_paragraph("possible_codes", columns=columns)
 

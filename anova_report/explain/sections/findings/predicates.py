@@ -37,7 +37,8 @@ def predicate(story: Story, topic: Topic) -> str:
     if topic.kind == "curve":
         curve = story.curves[term]
         rises = sum(each.value.estimate or 0 for each in curve.effects) > 0
-        steady = all(each.value.clear and (each.sign > 0) == rises for each in curve.effects)
+        alike = all((each.sign > 0) == rises for each in curve.effects)
+        steady = alike and any(each.value.clear for each in curve.effects)
         return say.bends(label=story.naming.name(term), bend=curve.bend, rises=rises, steady=steady)
     if not is_sized(story, topic):
         return say.differs(label=story.naming.name(term))
