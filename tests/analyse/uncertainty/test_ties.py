@@ -232,3 +232,11 @@ def test_the_sides_of_a_latin_square_are_blocks():
     y, spray = np.random.default_rng(0).normal(size=25), np.array(list("ABCDE"))[(row + column) % 5]
     found = errors({"y": y, "spray": spray, "r": row, "c": column}, "y ~ spray + C(r) + C(c)")
     assert found.fitted_units == ("C(r)", "C(c)")
+
+
+def test_vast_cells_that_differ_are_an_interaction_and_no_plots():
+    random = np.random.default_rng(0)
+    a, c, shop = (random.integers(count, size=9_000) for count in (6, 3, 900))
+    y = random.normal(size=(6, 3))[a, c] + random.normal(size=900)[shop] + random.normal(size=9_000)
+    labels = {"a": np.char.add("a", a.astype(str)), "c": np.char.add("c", c.astype(str))}
+    assert errors({"y": y, "shop": shop + 1, **labels}, "y ~ a + c").column == "shop"

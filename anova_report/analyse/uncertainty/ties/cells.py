@@ -27,6 +27,7 @@ from anova_report.analyse.uncertainty.ties.signs import (
 from anova_report.design.expressions import Floats
 
 _MOST_HALVES = 10
+_LARGEST_PLOT = 100
 
 
 def of_two_columns(look: Look, found: list[Signs]) -> Iterator[Signs]:
@@ -101,6 +102,8 @@ def of_model_cells(look: Look) -> Iterator[Signs]:
     for first, second in combinations(factors, 2):
         cells = first.crossed(second)
         if any(set(cells.columns) <= columns for columns in crossed) or not repeats(look, cells):
+            continue
+        if look.models.survey.used > _LARGEST_PLOT * cells.count:
             continue
         signs = Signs(look, cells)
         if signs.evenness > 0.2 or cells.count <= max(first.count, second.count):
