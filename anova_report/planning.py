@@ -4,9 +4,7 @@ It imports nothing that fits or analyses, so that those can load while the rows 
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 
@@ -22,6 +20,7 @@ from anova_report.read.dataset import Dataset
 from anova_report.read.discretion import discreet
 from anova_report.read.keeping.buckets import Download, bucket_of
 from anova_report.read.keeping.digests import watching
+from anova_report.read.meanwhile import alongside
 from anova_report.read.opening import open_data
 from anova_report.read.source import Request, Source
 
@@ -73,19 +72,11 @@ def plan(
         find_blocks(parsed, options.block)
         _check_groupings(parsed, options, auditing)
         rivals = parse_rivals(parsed, options, reserved)
-        with _importing(loading):
+        # Two threads that import one package can deadlock, so nothing within may import any.
+        with alongside(lambda: list(map(import_module, loading))):
             source = tied(dataset.read(_request(united(parsed, rivals.values()), options, by)))
     pa.default_memory_pool().release_unused()  # What parsing took, and no later stage can reuse.
     return Plan(source, parsed, options, auditing, download, rivals=rivals, outcomes=outcomes)
-
-
-@contextmanager
-def _importing(modules: Sequence[str]) -> Iterator[None]:
-    """Two threads that import one package can deadlock, so nothing within may import any."""
-    with ThreadPoolExecutor(1) as pool:
-        for name in modules:
-            pool.submit(import_module, name)
-        yield
 
 
 def _check_combination(formula: object, options: Options, auditing: bool) -> None:

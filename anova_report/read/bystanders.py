@@ -6,7 +6,7 @@ They are read apart from the rest and matched to it by line. Nothing in them is 
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pandas.util import hash_array
 
-from anova_report.errors import InputError
+from anova_report.errors import AnovaReportError, InputError
 from anova_report.read.arrays import Array, Floats, Lines, among, is_text, plain
 from anova_report.read.cells.numbers import MISSING_WORDS, NEVER_LEVELS
 from anova_report.read.keeping.storage import KeptChunks, Store
@@ -160,10 +160,23 @@ class _Others:
                 own = _only(self._positions, chunk)
                 size = sum(cells.nbytes for cells in own.cells.values())
                 if self._is_query or size <= _MOST_KEPT * len(own.lines):
-                    self._kept.add(own, store)
+                    with self._while_there_is_room():
+                        self._kept.add(own, store)
                 else:
                     self._kept = None
             yield chunk
+        with self._while_there_is_room():
+            store.finish()
+
+    @contextmanager
+    def _while_there_is_room(self) -> Iterator[None]:
+        """A file can be read again instead."""
+        try:
+            yield
+        except AnovaReportError:
+            if self._is_query:
+                raise
+            self._kept = None
 
     def chunks(self, wanted: Sequence[int]) -> Iterator[Chunk]:
         return (_only(wanted, chunk) for chunk in (self._kept or self._table.chunks)(wanted))

@@ -219,6 +219,7 @@ def _stored(plan: _Plan, table: RawTable) -> tuple[Sequence[Partition], int, int
     for batch in plan.batches(table.chunks):
         stored.append(store.add(batch))
         kept, excluded = kept + len(batch.lines), excluded + batch.excluded
+    store.finish()
     return in_runs(stored), kept, excluded
 
 

@@ -1,7 +1,8 @@
 """Work for another core while the rows are read."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
 from threading import Thread
 from typing import TypeVar
 
@@ -22,10 +23,21 @@ def meanwhile(work: Callable[[], Result]) -> Callable[[], Result]:
     return future.result
 
 
+@contextmanager
+def alongside(work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
+    """The same, but the work has ended when the block has."""
+    result = meanwhile(work)
+    try:
+        yield result
+    finally:
+        with suppress(Exception):
+            result()
+
+
 def one_ahead(items: Iterator[Result]) -> Iterator[Result]:
     """Each item is made while the caller works on the one before."""
-    with ThreadPoolExecutor(1) as pool:
-        coming = pool.submit(next, items, None)
-        while (item := coming.result()) is not None:
-            coming = pool.submit(next, items, None)
+    item = next(items, None)
+    while item is not None:
+        with alongside(lambda: next(items, None)) as coming:
             yield item
+        item = coming()

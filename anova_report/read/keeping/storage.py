@@ -7,6 +7,7 @@ import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import IO, Any, TypeVar
@@ -52,27 +53,44 @@ class Store:
         size += 64 * sum(len(factor.levels) for factor in batch.factors.values())
         return StoredPartition((self.keep(batch, size),), len(batch.lines))
 
+    def finish(self) -> None:
+        """Waits for the last writes, of which any may have failed."""
+        while self._unwritten:
+            self._unwritten.popleft()[0].result()
+        self._writer.shutdown()
+
     def read(self, start: int) -> Any:
         assert self._file is not None
-        with self._lock:
+        with self._lock, _needing_room():  # Seeking, too, tries a failed write again.
             self._file.seek(start)
             return pickle.load(self._file)
 
     def _write(self, item: object) -> int:
-        try:
+        with _needing_room():
             if self._file is None:
                 self._file = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the store)
-                weakref.finalize(self, self._file.close)
+                weakref.finalize(self, _discard, self._file)
             with self._lock:
                 start = self._file.seek(0, 2)
                 pickle.dump(item, self._file, protocol=5)
                 self._file.flush()
-        except OSError as error:
-            raise AnovaReportError(
-                f"The parsed rows cannot be kept in the temporary folder: {error.strerror}. "
-                "Set TMPDIR to a folder with more room."
-            ) from error
         return start
+
+
+@contextmanager
+def _needing_room() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise AnovaReportError(
+            f"The parsed rows cannot be kept in the temporary folder: {error.strerror}. "
+            "Set TMPDIR to a folder with more room."
+        ) from error
+
+
+def _discard(file: IO[bytes]) -> None:
+    with suppress(OSError):  # Closing tries a failed write again.
+        file.close()
 
 
 @dataclass(frozen=True)
