@@ -522,3 +522,31 @@ def test_a_numbered_treatment_in_an_interaction_does_not_rise(noise):
     data = {"y": 20 * diet + day * (1 + 0.3 * diet) + noise(size=90), "day": day, "diet": diet}
     answer = page_one(data, "y ~ day * diet").splitlines()[0]
     assert "differs by diet (highest for 3, lowest for 1)" in answer
+
+
+def test_years_of_school_that_fall_in_line_are_an_amount(noise):
+    school = np.random.default_rng(0).integers(9, 19, 400)
+    text = page_one({"y": 0.5 * school + noise(size=400), "school": school}, "y ~ school")
+    assert text.startswith("y rises with school.")
+    assert "labels" not in text
+
+
+def test_two_factors_with_the_same_levels_are_named(noise):
+    task, reply = np.tile(["visual", "verbal"], 20), np.repeat(["visual", "verbal"], 20)
+    data = {"y": 3 * (task == "visual") + noise(size=40), "task": task, "reply": reply}
+    assert "where task is “visual”" in page_one(data, "y ~ task + reply").splitlines()[0]
+
+
+def test_units_that_stop_early_do_not_turn_a_trend_round(noise):
+    rates = np.linspace(1, 2, 20)
+    rows = [(f"P{i}", t, r * t) for i, r in enumerate(rates) for t in range(12) if r * t < 19]
+    data = pd.DataFrame(rows, columns=["path", "time", "y"])
+    text = page_one(data.assign(y=data.y + noise(0, 0.1, len(data))), "y ~ time")
+    assert text.startswith("y rises with time.")
+
+
+def test_units_far_apart_do_not_hide_a_hump(noise):
+    hour, who = np.tile(np.arange(4.0), 12), np.repeat(np.arange(12), 4)
+    y = noise(0, 2, 12)[who] + np.tile([0, 1.2, 1.2, 0], 12) + noise(0, 0.3, 48)
+    text = page_one({"y": y, "hour": hour, "who": who + 1}, "y ~ hour")
+    assert text.startswith("y first rises with hour and then falls.")

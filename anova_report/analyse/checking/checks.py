@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from anova_report.analyse.checking.added_constant import AddedConstant, added_constant
 from anova_report.analyse.checking.codes import (
     Label,
+    are_in_line,
     is_named_as_groups,
     labels,
     possible_codes,
@@ -64,26 +65,34 @@ def check(
     untold = {label.term for label in found}
     told = {name: findings[name] for name in findings if name not in untold}
     checked = Checked(
-        (*mistakes, *unsure),
+        tuple(mistakes),
         found,
         added_constant(rows, variants),
         tuple(retests(told, variants, diagnosis, last, codes)),
     )
     if diagnosis is None:
-        return replace(checked, labels=(*found, *unsure_labels(unsure, variants)))
+        return _with_codes(checked, unsure, variants)
     rest, led = diagnosis.rest, focus and findings[focus].variables[0]
     interactions, screen = missed_interactions(rest, variants, errors, findings, led, skipped)
     not_amounts = skipped | {each.name for each in slopes if is_named_as_groups(each.name)}
-    curvature, curves = missed_curves(rest, screen, variants, not_amounts)
+    curvature, curves = missed_curves(rest, screen, variants, not_amounts, errors.units)
     # A smooth curve shows that a number is an amount after all.
     unsure = tuple(each for each in unsure if each.column not in {c.variable for c in curves})
     return replace(
-        checked,
-        mistakes=(*mistakes, *unsure),
-        labels=(*found, *unsure_labels(unsure, variants)),
+        _with_codes(checked, unsure, variants),
         diagnostics=replace(diagnosis.checks, curvature=curvature),
         missed_interactions=interactions,
         missed_curves=curves,
+    )
+
+
+def _with_codes(checked: Checked, codes: tuple[Mistake, ...], variants: Variants) -> Checked:
+    found = list(unsure_labels(codes, variants))
+    amounts = {label.variable for label in found if are_in_line(label)}
+    return replace(
+        checked,
+        mistakes=(*checked.mistakes, *(each for each in codes if each.column not in amounts)),
+        labels=(*checked.labels, *(each for each in found if each.variable not in amounts)),
     )
 
 

@@ -7,6 +7,7 @@ Where the means cannot tell, as with three values or no differences, the column'
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import filterfalse
 
 import numpy as np
 from scipy import special
@@ -29,6 +30,7 @@ _MANY_VALUES = 10
 _TOO_FEW_FOR_A_CURVE = 4
 _LEAST_SHARE = 0.02
 _TOO_EQUAL = 0.01
+_ENOUGH_TO_LINE_UP, _IN_LINE = 7, 0.8
 # Von Neumann's ratio is near 2 for means in no order, and near 0 for a smooth curve.
 _JUMPY = 1.0
 # The share of the differences between the means that a line and one bend must leave.
@@ -86,7 +88,7 @@ def labels(
         word = _last_word(variable.name)
         groups = None if _AMOUNT_WORD.fullmatch(word) else _off_the_line(sample, variable.name)
         if groups and (is_named_as_groups(variable.name) or groups.jump(tied)):
-            yield from _as_groups(variable, variants, sure=True)
+            yield from filterfalse(are_in_line, _as_groups(variable, variants, sure=True))
 
 
 @dataclass(frozen=True)
@@ -173,13 +175,19 @@ def _as_groups(variable: Variable, variants: Variants, sure: bool) -> Iterator[L
 
 
 def unsure_labels(codes: Iterable[Mistake], variants: Variants) -> Iterator[Label]:
-    """A clear slope stands if it is not clear as groups, unless its name is that of groups."""
     for code in (each for each in codes if each.count <= _FEW_GROUPS):
         variable = variants.effects.profiles.variables[str(code.column)]
         for label in _as_groups(variable, variants, sure=False):
+            # A clear slope stands if it is not clear as groups, unless its name is that of groups.
             lost = variants.effects.finding(label.term).test.clear and not label.test.clear
             if label.retold and (is_named_as_groups(variable.name) or not lost):
                 yield label
+
+
+def are_in_line(label: Label) -> bool:
+    """So many labels would not fall in line by chance, whatever their column is called."""
+    lined = label.test.clear and label.slope_share >= _IN_LINE * label.share
+    return lined and label.groups >= _ENOUGH_TO_LINE_UP
 
 
 def possible_codes(slopes: list[Variable]) -> Iterator[Mistake]:

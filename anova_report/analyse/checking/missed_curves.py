@@ -17,6 +17,7 @@ from anova_report.analyse.estimates.profiles import weighted_sum
 from anova_report.analyse.records import Test
 from anova_report.analyse.sums.collinearity import has_near_twin
 from anova_report.analyse.uncertainty.covariance import mean_square
+from anova_report.analyse.uncertainty.record import Units
 from anova_report.design.expressions import Expression, Floats, column
 from anova_report.design.formula import Part, Term
 from anova_report.fit.small_groups import SMALL_GROUP
@@ -30,6 +31,7 @@ _CONFIRMED, _FEW_DF = 0.01, 12
 # If the ordinary F ratio is this many times the one in force, the bend may only trace the units.
 _OVERSTATED = 5
 _MOST_CURVES = 3
+_LEAST_PART = 0.05
 _POINTS = 13
 _SPREAD = np.linspace(0.05, 0.95, 10)
 _FEW_VALUES = 6
@@ -60,7 +62,11 @@ class MissedCurve:
 
 
 def missed_curves(
-    sample: Measured, screen: Screen, variants: Variants, skipped: Collection[str]
+    sample: Measured,
+    screen: Screen,
+    variants: Variants,
+    skipped: Collection[str],
+    units: Units | None,
 ) -> tuple[Check | None, tuple[MissedCurve, ...]]:
     """The check of the model's shape, and the curves that are large enough to be told."""
     variables = variants.effects.profiles.variables
@@ -72,7 +78,10 @@ def missed_curves(
     # Fitted values have no curve to test if a label or a code is in them, or only rounding.
     if curves and not skipped and np.ptp(sample.seen.fitted) > 1e-9 * np.ptp(sample.outcome):
         curves[None] = sample.seen.fitted
-    checks = list(_bent_in_turn(screen, curves, sample.screen.ss_residual))
+    # Where every unit has the same conditions, the differences among units cannot hide a bend.
+    within = units and units.paired and curves.keys().isdisjoint(units.constant)
+    part = max(1 - (units.correlation or 0), _LEAST_PART) if units and within else 1.0
+    checks = list(_bent_in_turn(screen, curves, sample.screen.ss_residual, part))
     bent = {check.about: check.size for check in checks if check.failed and check.about}
     large = [name for name in bent if _is_worth_telling(variables[name], bent[name], variants)]
     if not large:
@@ -105,7 +114,7 @@ def _is_confirmed(test: Test, effects: Effects) -> bool:
 
 
 def _bent_in_turn(
-    screen: Screen, curves: Mapping[str | None, Floats], error: float
+    screen: Screen, curves: Mapping[str | None, Floats], error: float, part: float
 ) -> Iterator[Check]:
     """The worst bend, then the worst once that is allowed for. Sizes are shares of `error`."""
     left = dict(curves)
@@ -113,7 +122,8 @@ def _bent_in_turn(
         # A square is the surer test of one bend, and a spline sees an S.
         tried = {
             name: min(
-                screen.gain((v - v.mean())[:, None] ** 2), screen.gain(bends(v)), key=_by_chance
+                (screen.gain(each, part) for each in ((v - v.mean())[:, None] ** 2, bends(v))),
+                key=_by_chance,
             )
             for name, v in left.items()
         }
@@ -122,7 +132,7 @@ def _bent_in_turn(
         # A named variable is better advice than the fitted values (Tukey's test).
         about = max(gains, key=lambda name: gains[name].excess * (1 if name else 0.5))
         p_value = min(1.0, 2 * len(gains) * gains[about].p_value)
-        share = gains[about].share * screen.ss_residual / error
+        share = gains[about].share * part * screen.ss_residual / error
         failed = share >= CURVE_SHARE and p_value < BEYOND_CHANCE
         yield Check(share, p_value, failed, about)
         if not (failed and about):

@@ -21,7 +21,7 @@ from anova_report.fit.unit_folds import UnitFolds, fold_units
 _LEAST_P_RATIO = 3.0
 _LEAST_DF = 4
 _DIFFERENT, _DIFFERENT_IF_OPPOSITE = 0.01, 0.1
-_LEAST_GAP = 1 / 3
+_LEAST_GAP, _SAME = 1 / 3, 0.05
 
 
 def account(reader: Reader, last: LastPass, effects: Effects) -> Errors:
@@ -127,7 +127,9 @@ def _within_and_across(
         split = WithinAndAcross(finding.term, change, within, Estimate(), None, False)
         # With few units the two sides seldom differ clearly, however far apart they are.
         told = finding.test.clear and split.is_slight_within(float(statistics.values[0]))
-        if both[1].can_estimate(contrast):
+        # The finding may be the effect within units already, as when they hardly differ in it.
+        same = abs(values[0] - statistics.values[0]) < _SAME * abs(values[0])
+        if both[1].can_estimate(contrast) and not (same and finding.test.clear and within.clear):
             p_value, opposite = p_of_gap(*both, contrast), bool(values[0] * values[1] < 0)
             split = replace(split, across=across, p_value=p_value, opposite=opposite)
             ordinary = Inference(effects.inference.models).estimates(statistics, full)[0]

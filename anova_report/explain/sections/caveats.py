@@ -43,10 +43,14 @@ def told_plainly(story: Story) -> list[str]:
     results = story.results
     led = [story.findings[move.term] for move in results.focus[:1]]
     names = [led[0].term, *led[0].inside_of] if led else list(story.findings)
-    sets = (t for t in results.conclusion.topics if t.kind == "set" and t.verdict == "clear")
-    joint = (term for topic in sets for term in topic.terms)
+    joint = (term for terms in _clear_sets(story) for term in terms)
     retold = {*joint, *story.curves, *story.retold} if not led else ()
     return [name for name in names if name not in retold and not story.findings[name].control]
+
+
+def _clear_sets(story: Story) -> list[tuple[str, ...]]:
+    topics = () if story.results.focus else story.results.conclusion.topics
+    return [each.terms for each in topics if each.kind == "set" and each.verdict == "clear"]
 
 
 def mistakes(story: BaseStory[Any], kind: str) -> list[Mistake]:
@@ -116,6 +120,8 @@ def one_row(story: Story, terms: Sequence[str]) -> Iterator[Paragraph]:
 def _swayed(story: Story) -> Iterator[Paragraph]:
     for retest in story.results.sensitivity:
         changes = finding_changes(story, retest, told_plainly(story))
+        # A member's own figure would hold its twins still, so a set gets none.
+        changes += [FindingChange("size", [*t]) for t in _clear_sets(story) if _among(retest, t)]
         if changes and retest.remedy == "without influential rows":
             yield story.say.caveats.as_paragraph("swayed", changes=changes)
 

@@ -117,8 +117,10 @@ class Words:
             return not isinstance(value, str)
         levels, vague = self.columns[name].levels or (value,), self.say.words.each("vague_levels")
         negated = re.compile(r"(?i)({})\b".format("|".join(self.say.words.each("negations"))))
+        shared = {level for c in self.columns.values() if c.name != name for level in c.levels}
         return any(
             len(level) < 3
+            or level in shared
             or level.lower() in vague
             or negated.match(level)
             or not re.search(r"[^\W\d]{2}", level)

@@ -121,11 +121,13 @@ def _overlaps(story: Story, full: Sequence[Topic]) -> list[str]:
     topics = (t for t in results.conclusion.topics if t.verdict == "clear" and t.kind != "label")
     clear = {term for each in topics for term in each.terms}
     said = [{s.term, s.through} for s in shifted if s and s.verdict != "steady"]
+    stronger_alone = {term for term, each in story.shifts.items() if each.verdict == "shrunk"}
     pairs = [
         pair
         for pair in results.conclusion.links
         if pair.notable
         and clear.issuperset(pair.terms)
+        and not (pair.verdict == "suppression" and stronger_alone.intersection(pair.terms))
         and not any(all(each.intersection(side) for side in pair.sides) for each in said)
     ]
     if results.overlap.verdict == "balanced":
