@@ -25,9 +25,9 @@ def large(bench: Bench) -> None:
     )
     bench.agree(us.answers, r, *others)
     bench.aim(
-        Target("times faster than R (the goal is 6)", r.seconds / us.seconds, at_least=4),
+        Target("times faster than R", r.seconds / us.seconds, at_least=6),
         *(Target(f"times faster than {peer.name}", peer.seconds / us.seconds) for peer in others),
-        Target("peak GB", us.gigabytes, at_most=1),
+        Target("peak GB", us.gigabytes, at_most=0.6),
     )
 
 
