@@ -431,6 +431,8 @@ def test_a_difference_that_a_missed_bend_drowns_is_told_from_the_curved_model(no
     sentence = "y is {} higher for “night” than for “day” (95% interval {} to {};"
     assert_says(text, sentence, fit.params["shift[T.night]"], *fit.conf_int().loc["shift[T.night]"])
     assert "That allows for the bend in week" in text
+    trust = prose(Report(analyze(data, "y ~ week + shift")).document, "trust")
+    assert "Page 1 allows for that in what it says of shift" in trust
     assert "Not clear" not in text
 
 

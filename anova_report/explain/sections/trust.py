@@ -73,7 +73,9 @@ def _formula(story: Story) -> Iterator[Paragraph]:
     bend = results.diagnostics and results.diagnostics.curvature
     names = [curve.variable for curve in results.missed_curves]
     if names := names or ([bend.about] if bend and bend.failed and bend.about else []):
-        yield say.as_paragraph("curve", names=names, code=_in_formula(story, names[0]))
+        topics, code = results.conclusion.topics, _in_formula(story, names[0])
+        revised = [t.terms[0] for t in topics if t.kind == "revised" or t.verdict == "undone"]
+        yield say.as_paragraph("curve", names=names, code=code, revised=revised)
     elif bend and bend.failed:
         yield say.as_paragraph("bent_fit")
     if results.added_constant:
