@@ -195,9 +195,8 @@ def _shape(
 ) -> tuple[Bend, float, tuple[Effect, Effect], tuple[Prediction, ...]] | None:
     full, values, grid = effects.inference.models.full, bent[name], _grid(bent[name])
     # Another curve is averaged over, since at its mean it would lift this one off the data.
-    others = {other: np.quantile(bent[other], _SPREAD) for other in bent if other != name}
-    settings = [{other: others[other][i] for other in others} for i in range(len(_SPREAD))]
-    settings = settings if others else [{}]
+    others = [other for other in bent if other != name]
+    settings = [{other: np.quantile(bent[other], share) for other in others} for share in _SPREAD]
     evenly = np.full(len(settings), 1 / len(settings))
     rows = ([effects.profiles.at({**at, name: x}) for at in settings] for x in grid)
     predicted = effects.profiles.predict([weighted_sum(row, evenly) for row in rows], full)

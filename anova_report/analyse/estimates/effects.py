@@ -57,8 +57,8 @@ class Finding:
     agree: from the lowest to the highest, the widest from the reference if only those count or,
     where only levels `within` one group of other factors can be compared, the widest such gap.
     Where the `widest` gap is not clear and another is, it is the widest clear one.
-    A curve has two effects, and a `bend`. `clear` is page 1's verdict, which allows for the
-    number of predictors.
+    A curve has two effects, and a `bend`. `clear` allows for the number of predictors, and is
+    page 1's verdict unless a missed curve or a label changes its topic.
     """
 
     term: str
